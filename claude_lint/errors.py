@@ -1,0 +1,9 @@
+"""The two ways in which things go wrong: the run cannot go on, or one file cannot be used."""
+
+
+class LintError(Exception):
+    """The run cannot go on. The message is one line that says what to do."""
+
+
+class UnreadableError(Exception):
+    """One file cannot be read, or is past a limit. The message completes "the file ..."."""

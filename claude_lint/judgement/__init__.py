@@ -1,0 +1,1 @@
+"""What rules weigh rather than look up: side effects, the scope of a text, repeated passages."""

@@ -1,0 +1,1 @@
+"""Parsers that read text as Claude Code does, and keep positions."""

@@ -1,0 +1,207 @@
+"""What every tree shares: paths, symbolic links, limits, and the fence around the repository."""
+
+import os
+import posixpath
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from claude_lint.errors import UnreadableError
+from claude_lint.source import Source
+
+MAX_FILE_BYTES = 4 * 1024 * 1024  # the client's own limit for a memory file
+MAX_FILE_LINES = 100_000
+MAX_LINK_HOPS = 40
+MAX_FOLDER_DEPTH = 64
+
+
+class Kind(StrEnum):
+    FILE = "file"
+    FOLDER = "folder"
+    LINK = "link"
+    OTHER = "other"
+
+
+class Inventory(NamedTuple):
+    files: Sequence[str]
+    """What git tracks or would track."""
+    ignored: frozenset[str] = frozenset()
+    """Gitignored files, and the tops of gitignored folders."""
+
+
+class Tree(ABC):
+    """Paths use `/`. They are relative to the repository root, which is ".", or absolute outside it.
+
+    Without a `home`, whatever lies outside the repository, or in `.git`, does not exist.
+    """
+
+    def __init__(self, root: str, home: str | None = None) -> None:
+        self.root = root
+        self.home = home
+        self._prefix = root.rstrip("/") + "/"
+        self._listings: dict[str, Mapping[str, Kind]] = {}
+        self._followed: dict[str, str | None] = {".": "."}
+        self._sources: dict[str, Source] = {}
+
+    # What a kind of tree supplies. The paths that these receive pass through no link.
+
+    @abstractmethod
+    def list_folder(self, real: str) -> Mapping[str, Kind]: ...
+
+    @abstractmethod
+    def read_link(self, real: str) -> str: ...
+
+    @abstractmethod
+    def read_bytes(self, real: str) -> bytes:
+        """At most one byte more than MAX_FILE_BYTES. Raises UnreadableError."""
+
+    @abstractmethod
+    def has_execute_bit(self, real: str) -> bool: ...
+
+    @abstractmethod
+    def take_inventory(self) -> Inventory: ...
+
+    # Paths
+
+    def absolute(self, path: str) -> str:
+        return posixpath.normpath(path if self.is_outside(path) else self._prefix + path)
+
+    def join(self, folder: str, path: str) -> str:
+        """Join and normalise by name alone. `path` may be absolute."""
+        whole = self.absolute(path if self.is_outside(path) else f"{folder}/{path}")
+        return "." if whole == self.root else whole.removeprefix(self._prefix)
+
+    def parent(self, path: str) -> str:
+        if path == "." or self.is_outside(path):
+            return self.join(".", os.path.dirname(self.absolute(path)))
+        return path.rpartition("/")[0] or "."
+
+    def relative(self, path: str, folder: str) -> str | None:
+        """The rest of `path` below `folder`, or None if it lies elsewhere."""
+        if folder == ".":
+            return None if self.is_outside(path) else path
+        whole, base = self.absolute(path), self.absolute(folder).rstrip("/")
+        if whole == base:
+            return "."
+        return whole[len(base) + 1 :] if whole.startswith(base + "/") else None
+
+    @staticmethod
+    def is_outside(path: str) -> bool:
+        return path.startswith("/") or os.path.isabs(path)
+
+    def label(self, path: str) -> str:
+        """A name for the path that does not depend on where the checkout or the home directory is."""
+        if not self.is_outside(path):
+            return path
+        in_home = self.relative(path, self.home) if self.home else None
+        return f"~/{in_home}" if in_home else posixpath.relpath(path, self.root)
+
+    # Looking things up
+
+    def resolve(self, path: str) -> str | None:
+        """The real path, or None if nothing is there that may be read."""
+        real = self._follow(path, 0)
+        return None if real is None or self._is_fenced_off(real) else real
+
+    def leads_outside(self, path: str) -> bool:
+        """Whether the path, or a link on its way, leaves the repository."""
+        real = self._follow(path, 0)
+        return real is not None and self.is_outside(real)
+
+    def kind(self, path: str) -> Kind | None:
+        """What the path is, once links are followed."""
+        real = self.resolve(path)
+        return None if real is None else self._own_kind(real)
+
+    def is_file(self, path: str) -> bool:
+        return self.kind(path) is Kind.FILE
+
+    def is_folder(self, path: str) -> bool:
+        return self.kind(path) is Kind.FOLDER
+
+    def is_executable(self, path: str) -> bool:
+        real = self.resolve(path)
+        return real is not None and self.has_execute_bit(real)
+
+    def names(self, folder: str) -> list[str]:
+        real = self.resolve(folder)
+        return sorted(self._listing(real)) if real and self._own_kind(real) is Kind.FOLDER else []
+
+    def walk(self, folder: str) -> Iterator[str]:
+        """Everything below a folder that is not itself a folder. Links are followed, each folder once."""
+        seen: set[str | None] = set()
+
+        def descend(current: str, depth: int) -> Iterator[str]:
+            seen.add(self.resolve(current))
+            for name in self.names(current):
+                path = self.join(current, name)
+                if not self.is_folder(path):
+                    yield path
+                elif depth < MAX_FOLDER_DEPTH and self.resolve(path) not in seen:
+                    yield from descend(path, depth + 1)
+
+        return descend(folder, 0)
+
+    def source(self, path: str) -> Source:
+        """The file's text, under its real path. Raises UnreadableError."""
+        real = self.resolve(path)
+        if real is None or self._own_kind(real) is not Kind.FILE:
+            raise UnreadableError("is not a regular file")
+        if real not in self._sources:
+            data = self.read_bytes(real)
+            if len(data) > MAX_FILE_BYTES:
+                raise UnreadableError("is larger than the limit of 4 MiB")
+            if max(data.count(b"\n"), data.count(b"\r")) > MAX_FILE_LINES:
+                raise UnreadableError(f"is longer than the limit of {MAX_FILE_LINES:,} lines")
+            self._sources[real] = Source.decode(real, data)
+        return self._sources[real]
+
+    @cached_property
+    def inventory(self) -> Inventory:
+        return self.take_inventory()
+
+    def is_personal(self, path: str) -> bool:
+        """Whether a colleague's checkout would lack the file: it is gitignored, or outside."""
+        while not self.is_outside(path) and path not in self.inventory.ignored:
+            if path == ".":
+                return False
+            path = self.parent(path)
+        return True
+
+    def _is_fenced_off(self, real: str) -> bool:
+        # CI checkouts keep credentials in .git, and `cost --text` prints what a file imports.
+        return self.home is None and (self.is_outside(real) or "/.git/" in f"/{real}/")
+
+    def _listing(self, real: str) -> Mapping[str, Kind]:
+        if real not in self._listings:
+            self._listings[real] = self.list_folder(real)
+        return self._listings[real]
+
+    def _own_kind(self, real: str) -> Kind | None:
+        if self.relative(".", real) is not None or self.parent(real) == real:
+            return Kind.FOLDER
+        return self._listing(self.parent(real)).get(posixpath.basename(real))
+
+    def _follow(self, path: str, hops: int) -> str | None:
+        """Follow links by hand, so that nothing past the fence is even looked at."""
+        if path not in self._followed:
+            if hops > MAX_LINK_HOPS or path.count("/") > MAX_FOLDER_DEPTH:
+                return None
+            self._followed[path] = self._follow_last_step(path, hops)
+        return self._followed[path]
+
+    def _follow_last_step(self, path: str, hops: int) -> str | None:
+        if self.parent(path) == path:
+            return path
+        folder = self._follow(self.parent(path), hops)
+        if folder is None:
+            return None
+        real = self.join(folder, posixpath.basename(path))
+        if self._is_fenced_off(real):
+            return real
+        kind = self._own_kind(real)
+        if kind is Kind.LINK:
+            return self._follow(self.join(folder, self.read_link(real)), hops + 1)
+        return None if kind is None else real

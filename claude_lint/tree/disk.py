@@ -1,0 +1,100 @@
+"""The working tree."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from claude_lint.errors import UnreadableError
+from claude_lint.tree import git
+from claude_lint.tree.base import MAX_FILE_BYTES, MAX_FOLDER_DEPTH, Inventory, Kind, Tree
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+# Personal unless someone has committed them, whether or not a .gitignore says so.
+_LOCAL_NAMES = ("CLAUDE.local.md", "settings.local.json")
+
+
+def posix(path: str) -> str:
+    return path.replace(os.sep, "/")
+
+
+class DiskTree(Tree):
+    def list_folder(self, real: str) -> Mapping[str, Kind]:
+        try:
+            with os.scandir(self.absolute(real)) as entries:
+                return {entry.name: _kind_of(entry) for entry in entries}
+        except OSError:
+            return {}
+
+    def read_link(self, real: str) -> str:
+        return posix(os.readlink(self.absolute(real)))
+
+    def read_bytes(self, real: str) -> bytes:
+        try:
+            with open(self.absolute(real), "rb") as file:
+                return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES) + 1)
+        except OSError as error:
+            raise UnreadableError(f"cannot be read ({error.strerror})") from error
+
+    def has_execute_bit(self, real: str) -> bool:
+        return os.name == "nt" or bool(os.stat(self.absolute(real)).st_mode & 0o111)
+
+    def take_inventory(self) -> Inventory:
+        if ".git" in self._listing("."):
+            with suppress(git.GitError):
+                return self._ask_git()
+        return self._walk_by_gitignore()
+
+    def _ask_git(self) -> Inventory:
+        untracked = ("ls-files", "-z", "--others", "--exclude-standard", *(f"--exclude={n}" for n in _LOCAL_NAMES))
+        with git.start(self.root, *untracked, "--ignored", "--directory") as listing_ignored:
+            files = git.split_names(git.run(self.root, *untracked, "--cached"))
+            ignored = git.split_names(git.finish(listing_ignored))
+        return Inventory(files, frozenset(path.rstrip("/") for path in ignored))
+
+    def _walk_by_gitignore(self) -> Inventory:
+        files: list[str] = []
+        ignored: set[str] = set()
+
+        def descend(prefix: str, specs: "list[tuple[str, GitIgnoreSpec]]") -> None:
+            listing = self.list_folder(prefix or ".")
+            if listing.get(".gitignore") is Kind.FILE:
+                specs = [(prefix, self._gitignore(prefix + ".gitignore")), *specs]
+            for name, kind in listing.items():
+                path, is_folder = prefix + name, kind is Kind.FOLDER
+                if name in _LOCAL_NAMES or (specs and _is_ignored(path + "/" * is_folder, specs)):
+                    ignored.add(path)
+                elif not is_folder:
+                    files.append(path)
+                elif name != ".git" and prefix.count("/") < MAX_FOLDER_DEPTH:
+                    descend(path + "/", specs)
+
+        descend("", [])
+        return Inventory(sorted(files), frozenset(ignored))
+
+    def _gitignore(self, path: str) -> "GitIgnoreSpec":
+        from pathspec import GitIgnoreSpec
+
+        patterns = []
+        with suppress(UnreadableError):
+            for line in self.source(path).text.removeprefix("\ufeff").splitlines():
+                with suppress(ValueError):
+                    # pathspec backtracks, so a line made of wildcards would never finish.
+                    patterns += GitIgnoreSpec.from_lines([line] if line.count("*") <= 6 else []).patterns
+        return GitIgnoreSpec(patterns)
+
+
+def _kind_of(entry: "os.DirEntry[str]") -> Kind:
+    if entry.is_file(follow_symlinks=False):
+        return Kind.FILE
+    if entry.is_symlink():
+        return Kind.LINK
+    return Kind.FOLDER if entry.is_dir() else Kind.OTHER
+
+
+def _is_ignored(path: str, specs: "list[tuple[str, GitIgnoreSpec]]") -> bool:
+    """The nearest .gitignore that mentions the path decides."""
+    verdicts = (spec.check_file(path.removeprefix(prefix)).include for prefix, spec in specs)
+    return next((verdict for verdict in verdicts if verdict is not None), False)

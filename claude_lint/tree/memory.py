@@ -1,0 +1,126 @@
+"""Trees that are not on disk: examples, the trial of a fix, and a checkout without its personal files."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from claude_lint.source import Source
+from claude_lint.tree.base import Inventory, Kind, Tree
+
+
+class Link(NamedTuple):
+    target: str
+
+
+class Executable(NamedTuple):
+    text: str
+
+
+Content = str | bytes | Link | Executable
+Listings = dict[str, dict[str, Kind]]
+
+
+def listings_of(kinds: Iterable[tuple[str, Kind]]) -> Listings:
+    """Turn a flat list of paths into the listing of each folder."""
+    listings: Listings = defaultdict(dict)
+    for path, kind in kinds:
+        while path != ".":
+            folder, _, name = path.rpartition("/")
+            folder = folder or "."
+            is_known = folder in listings
+            listings[folder][name] = kind
+            path, kind = "." if is_known else folder, Kind.FOLDER
+    return dict(listings)
+
+
+class MemoryTree(Tree):
+    def __init__(self, files: Mapping[str, Content], root: str = "/project") -> None:
+        super().__init__(root)
+        self._files = files
+        self._folders = listings_of(
+            (path, Kind.LINK if isinstance(content, Link) else Kind.FILE) for path, content in files.items()
+        )
+
+    def list_folder(self, real: str) -> Mapping[str, Kind]:
+        return self._folders.get(real, {})
+
+    def read_link(self, real: str) -> str:
+        return self.read_bytes(real).decode()
+
+    def read_bytes(self, real: str) -> bytes:
+        content = self._files[real]
+        content = content[0] if isinstance(content, Link | Executable) else content
+        return content.encode() if isinstance(content, str) else content
+
+    def has_execute_bit(self, real: str) -> bool:
+        return isinstance(self._files.get(real), Executable)
+
+    def take_inventory(self) -> Inventory:
+        return Inventory(sorted(self._files))
+
+
+class _View(Tree):
+    """Another tree, unchanged. It shares that tree's sources, so nothing is read or parsed twice."""
+
+    def __init__(self, base: Tree, home: str | None) -> None:
+        super().__init__(base.root, home)
+        self._base = base
+
+    def list_folder(self, real: str) -> Mapping[str, Kind]:
+        return self._base._listing(real)
+
+    def read_link(self, real: str) -> str:
+        return self._base.read_link(real)
+
+    def read_bytes(self, real: str) -> bytes:
+        return self._base.read_bytes(real)
+
+    def has_execute_bit(self, real: str) -> bool:
+        return self._base.has_execute_bit(real)
+
+    def take_inventory(self) -> Inventory:
+        return self._base.inventory
+
+    def is_personal(self, path: str) -> bool:
+        return self._base.is_personal(path)
+
+    def source(self, path: str) -> Source:
+        real = self.resolve(path)
+        return self._base.source(real) if real else super().source(path)
+
+
+class SharedTree(_View):
+    """What a colleague's checkout would hold."""
+
+    def __init__(self, base: Tree) -> None:
+        super().__init__(base, home=None)
+
+    def list_folder(self, real: str) -> Mapping[str, Kind]:
+        ignored = self._base.inventory.ignored
+        return {name: kind for name, kind in super().list_folder(real).items() if self.join(real, name) not in ignored}
+
+
+class EditedTree(_View):
+    """A tree with some files replaced or added, by their real paths."""
+
+    def __init__(self, base: Tree, texts: Mapping[str, str]) -> None:
+        super().__init__(base, base.home)
+        self._edited = {path: Source(path, text) for path, text in texts.items()}
+        self._new = [path for path in texts if base.resolve(path) is None]
+        self._new_listings = listings_of((path, Kind.FILE) for path in self._new)
+
+    def list_folder(self, real: str) -> Mapping[str, Kind]:
+        if real not in self._new_listings:
+            return super().list_folder(real)
+        return {**self._new_listings[real], **(super().list_folder(real) if self._base.is_folder(real) else {})}
+
+    def read_bytes(self, real: str) -> bytes:
+        return self._edited[real].text.encode() if real in self._edited else super().read_bytes(real)
+
+    def source(self, path: str) -> Source:
+        return self._edited.get(self.resolve(path) or posixpath.normpath(path)) or super().source(path)
+
+    def take_inventory(self) -> Inventory:
+        inventory = self._base.inventory
+        return inventory._replace(files=[*inventory.files, *self._new]) if self._new else inventory
