@@ -1,0 +1,96 @@
+"""A skill's body as passages that know their headings and what introduces them.
+
+A Markdown parser takes ten times as long, and hides the line-by-line layout that skills rely on.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+_MARKS = re.compile(r"[ \t>]*+(?:(#{1,6})[ \t]|(?:([-*+•])|(\d{1,3}[.)、]))[ \t]++(?:\[[ x]\])?)?[ \t]*+(```+|~~~+)?")
+
+
+class Passage(NamedTuple):
+    kind: Literal["heading", "paragraph", "bullet", "step", "row", "code"]
+    start: int
+    end: int
+    headings: tuple[str, ...] = ()
+    """From the title down, with "" for a level that is skipped."""
+    lead_in: "Passage | None" = None
+    """The paragraph or list item that introduces it."""
+    language: str = ""
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.headings: tuple[str, ...] = ()
+        self.parents: list[tuple[int, Passage]] = []
+
+    def place(self, passage: Passage, indent: int) -> Passage:
+        if passage.kind == "heading":
+            above = (*self.headings, *[""] * 5)[: indent - 1]
+            self.headings = (*above, self.text[passage.start : passage.end][:200])
+            self.parents.clear()
+            return Passage("heading", passage.start, passage.end, self.headings)
+        # A list may stand level with the paragraph that introduces it, and so may code with a list item.
+        depth = indent * 3 + {"paragraph": 0, "code": 2}.get(passage.kind, 1)
+        while self.parents and self.parents[-1][0] >= depth:
+            self.parents.pop()
+        lead_in = self.parents[-1][1] if self.parents else None
+        placed = Passage(passage.kind, passage.start, passage.end, self.headings, lead_in, passage.language)
+        if passage.kind != "code":
+            self.parents.append((depth, placed))
+        return placed
+
+
+def passages(text: str, start: int) -> Iterator[Passage]:
+    """Give it folded text in which every line ends with a line feed."""
+    reader = _Reader(text)
+    while start < len(text):
+        end = text.index("\n", start)
+        if end == start:
+            start += 1
+            continue
+        passage, indent, start = _read(text, start, end)
+        if passage.end > passage.start:
+            yield reader.place(passage, min(indent, 40))
+
+
+def _read(text: str, start: int, end: int) -> tuple[Passage, int, int]:
+    """The passage that starts on this line, its indent or heading level, and where the next one may start."""
+    marks = _MARKS.match(text, start, end)
+    assert marks
+    hashes, bullet, number, fence = marks.groups()
+    content = marks.end()
+    if fence and text.find(fence, content, end) < 0:
+        closing, after = _closing_fence(text, end, fence)
+        language = "".join(text[content:end].split()[:1])
+        return Passage("code", end + 1, closing, language=language), marks.start(4) - start, after
+    if hashes:
+        return Passage("heading", content, end), len(hashes), end + 1
+    indent = (marks.start(2) if bullet else marks.start(3) if number else content) - start
+    if text.startswith("|", content):
+        return Passage("row", content, end), indent, end + 1
+    if content < end:
+        end = _paragraph_end(text, end)
+    return Passage("bullet" if bullet else "step" if number else "paragraph", content, end), indent, end + 1
+
+
+def _closing_fence(text: str, start: int, fence: str) -> tuple[int, int]:
+    while (found := text.find(fence, start)) >= 0:
+        line_start = text.rfind("\n", 0, found) + 1
+        start = text.index("\n", found)
+        if not text[line_start:start].strip(" \t>" + fence[0]):
+            return line_start, start + 1
+    return len(text), len(text)
+
+
+def _paragraph_end(text: str, end: int) -> int:
+    while end + 1 < len(text) and text[end + 1] != "\n":
+        marks = _MARKS.match(text, end + 1)
+        assert marks
+        if marks.lastindex or text.startswith(("\n", "|", "**", "<"), marks.end()):
+            break
+        end = text.index("\n", end + 1)
+    return end
