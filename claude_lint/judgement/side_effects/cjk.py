@@ -87,7 +87,8 @@ def actions(sentence: str) -> Iterator[Clue]:
                 if has_object and _is_owned(sentence, start, start + len(verb)):
                     is_bare = not pattern.rest and len(clause[0].strip(" *、。")) == len(verb)
                     strength = Strength.HINT if is_bare else Strength.PROSE
-                    yield Clue(clause.end() - len(clause[0].lstrip(" *")), clause.end(), pattern.effect, strength)
+                    on_verbs_line = clause[0][:at].rpartition("\n")[2].lstrip().lstrip("*")
+                    yield Clue(start - len(on_verbs_line), clause.end(), pattern.effect, strength)
                     break
 
 
@@ -99,6 +100,9 @@ def _names(clause: str, thing: str) -> bool:
 
 def _is_chinese_order(before: str, verb: str, after: str) -> bool:
     if after.startswith(word_list("chinese", "not_before")) or after.endswith(("前", "后", "时", "吗", "？")):
+        return False
+    # "要寄给客户的邮件" describes the mail.
+    if "的" in after and "一" in before:
         return False
     return not before.endswith(("不", "未", "的", "次")) and not any(
         word in before for word in word_list("chinese", "not_after")

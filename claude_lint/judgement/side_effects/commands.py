@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from claude_lint.judgement.side_effects.shell import Command, commands_in
+from claude_lint.judgement.side_effects.shell import Command
 from claude_lint.judgement.side_effects.subject import Clue, Strength
 from claude_lint.judgement.side_effects.vocabulary import (
     CONFIGURED,
@@ -18,6 +18,7 @@ from claude_lint.judgement.side_effects.words import letters_only
 
 _MCP_TOOL = re.compile(r"mcp__[\w-]{1,150}", re.ASCII)
 _WRITING_METHODS = {"post", "put", "patch", "delete"}
+_DATABASE_WRITE = "changes a database"
 _REMOTE_WRITE = "writes to a remote service"
 
 Match = tuple[str, int]
@@ -156,8 +157,17 @@ def _statement(words: list[str]) -> Match | None:
     for index, word in enumerate(words):
         parts = letters_only(word).split()
         if len(parts) > 1 and not word.startswith("-") and "select" not in parts[:1] and writes.among(parts):
-            return "changes a database", index
+            return _DATABASE_WRITE, index
     return None
+
+
+def statement_clues(sql: str) -> Iterator[Clue]:
+    writes = phrases("shell", "database_writes")
+    start = 0
+    for line in sql.split("\n"):
+        if writes.length_at(line.split(maxsplit=2), 0):
+            yield Clue(start + len(line) - len(line.lstrip()), start + len(line), _DATABASE_WRITE, Strength.PROSE)
+        start += len(line) + 1
 
 
 def _copy(words: list[str]) -> Match | None:
@@ -166,10 +176,8 @@ def _copy(words: list[str]) -> Match | None:
 
 
 def _remote(words: list[str]) -> Match | None:
-    for command in commands_in(" ".join(words[2:])):
-        if {"restart", "deploy", "reload", "up", "pull"} & set(letters_only(" ".join(command.words)).split()):
-            return "changes a server", 1
-    return None
+    is_change = not word_set("shell", "server_changes").isdisjoint(letters_only(" ".join(words[2:])).split())
+    return ("changes a server", 1) if is_change else None
 
 
 def tool_clues(text: str) -> Iterator[Clue]:

@@ -1,6 +1,4 @@
-"""What the surroundings of a passage make of it: an instruction, an aside, or something not for Claude to do."""
-
-from enum import Enum
+"""Whether the headings and lead-ins above a passage leave it an instruction to Claude."""
 
 from claude_lint.judgement.side_effects import cjk
 from claude_lint.judgement.side_effects.outline import Passage
@@ -11,26 +9,23 @@ from claude_lint.judgement.side_effects.words import words_in
 _LEAD_IN_LENGTH = 300
 
 
-class Standing(Enum):
-    INSTRUCTION = "instruction"
-    ASIDE = "aside"
-    DISOWNED = "disowned"
-
-
-def standing(passage: Passage, text: str) -> Standing:
-    headings = [_without_brackets(heading) for heading in passage.headings[1:]]
-    if any(_has("forbidding_headings", heading) for heading in headings):
-        return Standing.DISOWNED
-    introduced = passage
+def is_addressed_to_claude(passage: Passage, text: str) -> bool:
+    if any(_sets_aside(heading) for heading in passage.headings[1:]):
+        return False
+    if passage.kind == "code" and passage.lead_in and _has("file_contents", _ending(passage.lead_in, text)[-30:]):
+        return says_to_run(passage.lead_in, text)
     for _ in range(3):
-        if not (lead_in := introduced.lead_in):
+        if not (lead_in := passage.lead_in):
             break
-        if _disowns(text[max(lead_in.start, lead_in.end - _LEAD_IN_LENGTH) : lead_in.end]):
-            return Standing.DISOWNED
-        introduced = lead_in
-    if passage.kind == "row" or any(_has("aside_headings", heading) for heading in headings):
-        return Standing.ASIDE
-    return Standing.INSTRUCTION
+        if _disowns(_ending(lead_in, text)):
+            return False
+        passage = lead_in
+    return True
+
+
+def _sets_aside(heading: str) -> bool:
+    heading = _without_brackets(heading).replace("—", ",").partition(",")[0]
+    return _has("forbidding_headings", heading) or _has("aside_headings", heading)
 
 
 def _has(cues: str, text: str) -> bool:
@@ -54,9 +49,19 @@ def _disowns(lead_in: str) -> bool:
     last = " ".join(last.split("`")[::2]).replace("—", ";").rpartition(";")[2]
     clauses = [words for clause in last.split(",") if (words := words_in(clause))]
     main = [words for words in clauses if words[0] not in word_set("english", "conditions") or "example" in words]
+    if main and main[-1][0] in word_set("stance", "relays") and not {"and", "then"} & set(main[-1]):
+        return True
     return any(
         phrases("stance", "prohibitions").among(words[:4]) or phrases("stance", "others").among(words) for words in main
     ) or any(mark in last for mark in "❌🚫⛔")
+
+
+def says_to_run(lead_in: Passage | None, text: str) -> bool:
+    return lead_in is not None and _has("run_words", _ending(lead_in, text)[-60:])
+
+
+def _ending(passage: Passage, text: str) -> str:
+    return text[max(passage.start, passage.end - _LEAD_IN_LENGTH) : passage.end]
 
 
 def informs(description: str) -> bool:

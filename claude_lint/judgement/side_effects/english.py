@@ -1,10 +1,9 @@
-"""Which clauses of an English sentence are instructions, and what they ask for."""
+"""Which clauses of an English sentence are instructions."""
 
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from claude_lint.judgement.side_effects.subject import Clue, Strength
 from claude_lint.judgement.side_effects.vocabulary import patterns, phrases, word_set
 
 _TOKEN = re.compile(
@@ -12,7 +11,6 @@ _TOKEN = re.compile(
 )
 _FRESH_STARTS = frozenset({";", ":", "→", "->", "—", "–", "-", "--", "|", "but", "then"})
 _JOINS = frozenset({",", "and", "or", "+", "&", "(", ")"})
-_OBJECT_REACH = 7
 
 Mood = Literal["open", "instruction", "statement", "disowned"]
 
@@ -22,40 +20,68 @@ class Clause(NamedTuple):
     """From the verb on. A code span is one word, with its backticks."""
     spans: list[tuple[int, int]]
     joined_by: str
-    mood_before: Mood
-    ended_by: str
+    follows_order: bool
 
 
-def instructions(sentence: str) -> Iterator[Clause]:
+def instructions(sentence: str, *, describes_itself: bool = False) -> Iterator[Clause]:
     """The clauses that no prohibition, quotation or other subject governs."""
     mood: Mood = "open"
     is_embedded = False
     for joined_by, tokens, ended_by in _clauses(sentence):
+        if joined_by in _FRESH_STARTS:
+            mood, is_embedded = _mood_at_fresh_start(mood, joined_by), False
         words = [_normal(token[0]) for token in tokens]
-        if joined_by in _FRESH_STARTS and (mood != "disowned" or joined_by in (";", "but", "—")):
-            mood, is_embedded = ("statement" if joined_by == "then" and mood == "statement" else _fresh(mood)), False
-        first = phrases("english", "openers").skip(words)
-        while first < len(words) and words[first][0].isdigit():
-            first += 1
+        first = _verb_position(words)
         words = words[first:]
-        if not words:
+        if not words or (words[0] in word_set("english", "conditions") and words[1:2] != ["example"]):
+            # "If it passes and is signed, push": the condition runs on to the comma.
+            is_embedded = is_embedded or (bool(words) and ended_by in ("and", "or"))
             continue
-        if words[0] in word_set("english", "conditions") and words[:2] != ["for", "example"]:
-            continue
+        words[0] = _base_form(words[0]) if describes_itself else words[0]
         owned = _owned_length(words)
-        if owned and mood in ("open", "instruction") and not is_embedded and ended_by != "?":
-            yield Clause(words[:owned], [token.span() for token in tokens[first:]], joined_by, mood, ended_by)
+        if words[0].startswith("`") and _is_subject(sentence, tokens[first].end(), len(words), ended_by):
+            mood = "statement" if mood == "open" else mood
+        elif owned and mood in ("open", "instruction") and not is_embedded and ended_by != "?":
+            spans = [token.span() for token in tokens[first : first + owned]]
+            yield from _with_purpose(Clause(words[:owned], spans, joined_by, mood == "instruction"))
         if joined_by != "(":
             mood = _mood_after(mood, words, owned)
             is_embedded = ended_by != "," and (is_embedded or _embeds(words))
 
 
-def _fresh(mood: Mood) -> Mood:
-    return mood if mood == "instruction" else "open"
+def _mood_at_fresh_start(mood: Mood, mark: str) -> Mood:
+    if mood == "instruction" or mark == "then" or (mood == "disowned" and mark not in (";", "but", "—")):
+        return mood
+    return "open"
+
+
+def _verb_position(words: list[str]) -> int:
+    openers = phrases("english", "openers")
+    first = openers.skip(words)
+    while first < len(words) and words[first][0].isdigit():
+        first = openers.skip(words, first + 1)
+    return first
+
+
+def _is_subject(sentence: str, code_end: int, length: int, ended_by: str) -> bool:
+    """Whether an opening code span is talked about: "`make ship` (an alias) uploads the site"."""
+    if length > 1 or ended_by != "(":
+        return False
+    following = sentence[code_end:].partition(")")[2].strip(" *\n")
+    return following[:1].isalpha() and not following.startswith(("and ", "then ", "to "))
+
+
+def _with_purpose(clause: Clause) -> Iterator[Clause]:
+    """In "use the API to file an issue", the purpose is an instruction too."""
+    yield clause
+    words = clause.words
+    if words[0] in ("use", "run", "call", "invoke") and "to" in words[2:-1] and "skill" not in words:
+        verb = words.index("to", 2) + 1
+        yield Clause(words[verb:], clause.spans[verb:], "to", follows_order=True)
 
 
 def _normal(word: str) -> str:
-    return "pull-request" if word.startswith(("pull ", "pull-r", "merge ", "merge-r")) else word
+    return "pull-request" if word.startswith(("pull ", "pull-r", "merge ", "merge-r")) else word.removesuffix("'s")
 
 
 def _clauses(sentence: str) -> Iterator[tuple[str, list[re.Match[str]], str]]:
@@ -94,7 +120,9 @@ def _embeds(words: list[str]) -> bool:
 
 def _mood_after(mood: Mood, words: list[str], owned: int) -> Mood:
     is_order = is_verb(words[0]) or words[0].startswith("`")
-    if owned < len(words) and not (is_order and owned > 1 and words[owned] in ("no", "not", "without", "output")):
+    if mood == "open" and words[0] in word_set("stance", "relays") and len(words) == 1:
+        return "disowned"
+    if owned < len(words) and not (is_order and owned > 1 and words[owned] in ("no", "not", "without")):
         return "disowned"
     if mood != "open":
         return mood
@@ -105,58 +133,9 @@ def is_verb(word: str) -> bool:
     return word in word_set("english", "verbs") or word in patterns("english")
 
 
-def base_form(verb: str) -> str:
+def _base_form(verb: str) -> str:
     """A description says "Creates" where a step says "Create"."""
     return next((form for form in (verb.removesuffix("s"), verb.removesuffix("es")) if is_verb(form)), verb)
-
-
-def action(clause: Clause) -> Clue | None:
-    """What the clause's verb and object do."""
-    verb, *rest = clause.words
-    found = patterns("english").get(verb)
-    if not found:
-        return None
-    rest = [word.strip("`") for word in rest[:_OBJECT_REACH]]
-    ends = word_set("english", "object_ends")
-    reach = next((index for index, word in enumerate(rest) if word in ends), len(rest))
-    paperwork = word_set("english", "paperwork")
-    if word_set("english", "figurative").intersection(rest[:3]) or paperwork.intersection(rest[:1]) - {
-        "branch",
-        "code",
-    }:
-        return None
-    start = clause.spans[0][0]
-    for pattern in found:
-        for index in range(reach):
-            if _is_object(rest, index, pattern.rest[0]) and not paperwork.intersection(rest[index + 1 : index + 2]):
-                return Clue(start, clause.spans[index + 1][1], pattern.effect, Strength.PROSE)
-    return _action_of_verb_alone(clause, rest[:reach])
-
-
-def _is_object(words: list[str], index: int, objects: frozenset[str]) -> bool:
-    word = words[index]
-    if word in objects:
-        # In "create a table of issues" and "open the issue", nothing is filed.
-        return True
-    return any(f"{earlier}-{word}" in objects for earlier in words[:index])
-
-
-def _action_of_verb_alone(clause: Clause, rest: list[str]) -> Clue | None:
-    """Verbs that need no particular object: "commit it", "... and push"."""
-    verb = clause.words[0]
-    found = patterns("english")[verb]
-    pattern = next((each for each in found if "*" in each.rest[0]), found[0] if verb == "push" else None)
-    if not pattern:
-        return None
-    start, end = clause.spans[0][0], clause.spans[min(len(rest), 2)][1]
-    if rest and rest[0] in word_set("english", "determiners"):
-        is_sure = verb != "push" or rest in (["it"], ["them"], ["everything"])
-    elif not rest or rest[0] in ("with", "using", "again"):
-        continues_order = clause.mood_before == "instruction" and clause.joined_by in ("and", "then")
-        is_sure = verb != "email" and (continues_order or (bool(rest) and rest[0] != "again"))
-    else:
-        return None
-    return Clue(start, end, pattern.effect, Strength.PROSE if is_sure else Strength.HINT)
 
 
 def code_to_run(clause: Clause) -> Iterator[tuple[int, int]]:
@@ -167,7 +146,8 @@ def code_to_run(clause: Clause) -> Iterator[tuple[int, int]]:
         if not (word.startswith(("`", "mcp__")) or "." in word):
             continue
         if index == 0:
-            is_run = len(words) == 1 or words[1] in word_set("english", "conditions") or words[1] == "to"
+            stands_alone = len(words) == 1 or words[1] in ("to", "if", "when", "once", "after", "with", "for", "from")
+            is_run = stands_alone and (clause.follows_order or clause.joined_by not in ("or", "("))
         else:
             is_led = not leads.isdisjoint(words[max(0, index - 3) : index])
             is_run = is_led and is_verb(words[0]) and not {"that", "which", "whether", "how"} & set(words[:index])

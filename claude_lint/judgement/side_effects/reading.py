@@ -4,14 +4,22 @@ import re
 from collections.abc import Iterator
 
 from claude_lint.judgement.side_effects import cjk, english
-from claude_lint.judgement.side_effects.commands import command_clue, tool_clues
+from claude_lint.judgement.side_effects.actions import action
+from claude_lint.judgement.side_effects.commands import command_clue, statement_clues, tool_clues
 from claude_lint.judgement.side_effects.scripts import Scripts
 from claude_lint.judgement.side_effects.shell import commands_in
 from claude_lint.judgement.side_effects.subject import Clue, Strength, Subject
 from claude_lint.judgement.side_effects.vocabulary import CONFIGURED, Vocabulary, find_phrase, phrases
-from claude_lint.judgement.side_effects.words import fold, letters_only, words_in
+from claude_lint.judgement.side_effects.words import fold, letters_only
 
-_SENTENCE = re.compile(r"(?:`[^`]{1,500}+`|e\.g\.|[^.!?。！？]|[.!?](?![\s*]|$)){1,1000}+[.!?。！？]?")
+# A full stop ends no sentence inside code, inside quoted speech, or in "e.g.".
+_SENTENCE = re.compile(
+    r"""(?: [^.!?。！？`"e]{1,200}+ | `[^`]{1,500}+` | (?<=[:,(][ ])"[^"]{1,300}+" | e\.g\. | [`"e] | [.!?](?![\s*]|$)
+        ){1,200}+ [.!?。！？]?""",
+    re.VERBOSE,
+)
+_LONGEST_CJK_SENTENCE = 400
+_PRONOUN_REACH = 120
 _GRANT = re.compile(r"bash\(([^():*]{1,200})")
 _INJECTED = re.compile(r"!`([^`\n]+)`")
 
@@ -32,7 +40,7 @@ class Reader:
         self._has_cjk = cjk.has_cjk(self.text)
 
     def may_match(self, start: int, end: int) -> bool:
-        if self._vocabulary.may_match(self._letters[start:end].split()):
+        if self._vocabulary.may_match(self._letters[start:end].split()) or self.text.find("mcp__", start, end) >= 0:
             return True
         if not self._has_cjk:
             return False
@@ -40,9 +48,6 @@ class Reader:
         return not text.isascii() and (
             cjk.may_match(text) or any(each in text for each in self._vocabulary.own_phrases)
         )
-
-    def is_lower(self, offset: int) -> bool:
-        return not self._written[offset].isupper()
 
     def tools(self, start: int, end: int) -> Iterator[Clue]:
         text = self.text[start:end]
@@ -57,6 +62,16 @@ class Reader:
             if clue and not _warns_off(command.comment):
                 yield clue.moved(start)
 
+    def unmarked_command(self, start: int, end: int) -> Iterator[Clue]:
+        """Indented code, or a step that is a command without backticks. Prose has capitals and full stops."""
+        text = self._written[start:end].rstrip()
+        is_sentence = text[:1].isupper() or (text.endswith((".", ":")) and not text.endswith(" ."))
+        if text.isascii() and "`" not in text and not is_sentence:
+            yield from self.shell(start, end)
+
+    def sql(self, start: int, end: int) -> Iterator[Clue]:
+        return (clue.moved(start) for clue in statement_clues(self.text[start:end]))
+
     def code(self, start: int, end: int) -> Iterator[Clue]:
         yield from self.shell(start, end)
         yield from self.tools(start, end)
@@ -67,18 +82,22 @@ class Reader:
         yield from self.tools(start, end)
 
     def injected(self, start: int, end: int) -> Iterator[Clue]:
-        """The client runs these itself, whatever the words around them say."""
         for command in _INJECTED.finditer(self.text, start, end):
             yield from self.shell(*command.span(1))
 
     def prose(self, start: int, end: int, *, describes_itself: bool = False) -> Iterator[Clue]:
         for sentence in _SENTENCE.finditer(self.text, start, end):
-            if not self.may_match(*sentence.span()):
+            if not (describes_itself or self.may_match(*sentence.span())):
                 continue
             if self._has_cjk and cjk.has_cjk(sentence[0]):
-                yield from self._cjk(sentence[0], sentence.start())
+                yield from self._cjk(sentence[0][:_LONGEST_CJK_SENTENCE], sentence.start())
             else:
                 yield from self._english(sentence[0], sentence.start(), describes_itself)
+
+    def is_instructed(self, start: int, end: int) -> bool:
+        """Whether the text ends within an instruction."""
+        last = [sentence[0] for sentence in sentences(self.text[start:end].replace("`", " "))][-1]
+        return any(clause.spans[-1][1] == len(last) for clause in english.instructions(last))
 
     def _cjk(self, sentence: str, offset: int) -> Iterator[Clue]:
         for start, end in cjk.code_to_run(sentence):
@@ -88,23 +107,21 @@ class Reader:
         yield from (clue.moved(offset) for clue in cjk.actions(sentence))
         for phrase in self._vocabulary.own_phrases:
             if (at := find_phrase(sentence, phrase)) >= 0 and not cjk.is_disowned(sentence.replace(phrase, " ")):
-                yield Clue(at, at + len(phrase), CONFIGURED, Strength.PROSE).moved(offset)
+                yield Clue(at, at + len(phrase), CONFIGURED, Strength.COMMAND).moved(offset)
 
     def _english(self, sentence: str, offset: int, describes_itself: bool) -> Iterator[Clue]:
-        is_rehearsed = phrases("stance", "rehearsals").found_in(sentence.replace("`", " "))
-        for clause in english.instructions(sentence):
-            if describes_itself:
-                clause.words[0] = english.base_form(clause.words[0])
+        for clause in english.instructions(sentence, describes_itself=describes_itself):
             for start, end in english.code_to_run(clause):
                 yield from self.code(offset + start, offset + end)
             start, end = clause.spans[0][0], clause.spans[-1][1]
             if self._vocabulary.is_harmless(sentence[start:end]):
                 continue
-            if not is_rehearsed and (clue := english.action(clause)):
+            earlier = self.text[max(0, offset + start - _PRONOUN_REACH) : offset + start].rpartition("\n\n")[2]
+            if (clue := action(clause, earlier)) and not phrases("stance", "rehearsals").found_in(sentence):
                 yield clue.moved(offset)
             for phrase in self._vocabulary.own_phrases:
-                if words_in(" ".join(clause.words))[: len(words_in(phrase))] == words_in(phrase) and phrase.isascii():
-                    yield Clue(start, end, CONFIGURED, Strength.PROSE).moved(offset)
+                if find_phrase(" ".join(sentence[start:end].split()), phrase) == 0:
+                    yield Clue(start, end, CONFIGURED, Strength.COMMAND).moved(offset)
 
 
 def _warns_off(comment: str) -> bool:

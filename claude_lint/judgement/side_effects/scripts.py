@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from claude_lint.judgement.side_effects.commands import command_clue, effect_of_name, is_rehearsal
 from claude_lint.judgement.side_effects.shell import Command, commands_in
 from claude_lint.judgement.side_effects.subject import Clue, Strength
-from claude_lint.judgement.side_effects.vocabulary import COMMIT, Vocabulary, find_phrase, patterns, word_set
+from claude_lint.judgement.side_effects.vocabulary import LOCAL_EFFECTS, Vocabulary, find_phrase, patterns, word_set
 from claude_lint.judgement.side_effects.words import fold, letters_only
 from claude_lint.source import Source, Span
 
@@ -54,10 +54,12 @@ class Scripts:
                 text.startswith("#!") and text.partition("\n")[0].rstrip().endswith("sh")
             )
             clues = self._in_shell(text) if is_shell else self._in_program(text)
-            if clue := min(clues, key=lambda clue: clue.effect == COMMIT, default=None):
+            if clue := min(clues, key=lambda clue: clue.effect in LOCAL_EFFECTS, default=None):
                 return clue.effect, source.span(clue.start, min(clue.end, source.line_at(clue.start).end))
             return None
-        effect = effect_of_name(fold(path).rpartition("/")[2])
+        # Only a short name, such as `deploy-prod.sh`, speaks for a script that cannot be read.
+        name = fold(path).rpartition("/")[2]
+        effect = effect_of_name(name) if len(letters_only(name).split()) <= 3 else None
         return (effect, None) if effect else None
 
     def _in_shell(self, text: str) -> Iterator[Clue]:

@@ -25,7 +25,7 @@ class SideEffect(NamedTuple):
     effect: str
     """Completes "this ...": "pushes to a remote"."""
     script: Span | None = None
-    """Where the effect is, if in one of the skill's scripts."""
+    """Where the effect is, if in one of the skill's scripts or in another skill that it starts."""
 
 
 class Strength(IntEnum):

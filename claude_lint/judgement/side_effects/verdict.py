@@ -4,34 +4,50 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from types import MappingProxyType
 
-from claude_lint.judgement.side_effects.context import Standing, informs, standing
+from claude_lint.judgement.side_effects.context import informs, is_addressed_to_claude, says_to_run
+from claude_lint.judgement.side_effects.delegation import delegate, named_skills
 from claude_lint.judgement.side_effects.outline import Passage, passages
 from claude_lint.judgement.side_effects.reading import Reader, sentences
 from claude_lint.judgement.side_effects.subject import Clue, SideEffect, Strength, Subject
-from claude_lint.judgement.side_effects.vocabulary import COMMIT, extended, phrases, word_set
+from claude_lint.judgement.side_effects.vocabulary import LOCAL_EFFECTS, Vocabulary, extended, phrases, word_set
 from claude_lint.judgement.side_effects.words import words_in
 
+_SHORT_BODY = 3_000
 # Far beyond any real skill. They bound the time that a hostile file can take.
-_LONGEST_PASSAGE = 20_000
-_MOST_PASSAGES = 2_000
+_LONGEST_PASSAGE = 10_000
+_MOST_READ_CLOSELY = 200_000
+_MOST_DELEGATES = 10
 
 
 def find_side_effect(subject: Subject, extra: Mapping[str, Sequence[str]] = MappingProxyType({})) -> SideEffect | None:
     """`extra` adds to the vocabulary: plain word sequences under "commands", "phrases" and "harmless"."""
-    reader = Reader(subject, extended(*(tuple(extra.get(key, ())) for key in ("commands", "phrases", "harmless"))))
+    vocabulary = extended(*(tuple(extra.get(key, ())) for key in ("commands", "phrases", "harmless")))
+    reader = Reader(subject, vocabulary)
+    return _own_effect(subject, reader) or _delegated_effect(subject, reader, vocabulary)
+
+
+def _delegated_effect(subject: Subject, reader: Reader, vocabulary: Vocabulary) -> SideEffect | None:
+    """A short skill that only starts another does what that one does. A long one names others in passing."""
+    if len(reader.text) - subject.body_start >= _SHORT_BODY:
+        return None
+    for name, start, end in islice(named_skills(reader.text, subject.body_start), _MOST_DELEGATES):
+        passage = next((each for each in passages(reader.text, subject.body_start) if each.end >= end), None)
+        if passage and is_addressed_to_claude(passage, reader.text) and reader.is_instructed(passage.start, end):
+            other = delegate(subject, name)
+            if other and (found := _own_effect(other, Reader(other, vocabulary))):
+                return SideEffect(subject.source.span(start, end), found.effect, found.script or found.evidence)
+    return None
+
+
+def _own_effect(subject: Subject, reader: Reader) -> SideEffect | None:
     purpose = _purpose(subject, reader)
     declared = [clue for clue in reader.prose(*purpose, describes_itself=True) if clue.strength > Strength.HINT]
     if tools := subject.allowed_tools:
         granted = reader.grants(tools.start, min(tools.end, tools.start + _LONGEST_PASSAGE))
         declared += [clue._replace(strength=Strength.PROSE) for clue in granted]
-    is_reference = not declared and (not subject.user_invocable or informs(reader.text[slice(*purpose)]))
-    clues = []
-    for clue in _body_clues(reader, subject.body_start, is_reference):
-        clues.append(clue)
-        if _rank(clue) == (Strength.COMMAND, True):
-            break
-    best = max([*clues, *declared], key=_rank, default=None)
-    if not best or best.strength == Strength.HINT:
+    is_reference = not declared and informs(reader.text[slice(*purpose)])
+    best = max([*_best_in_body(reader, subject, is_reference), *declared], key=_rank, default=None)
+    if not best:
         return None
     line_end = reader.text.index("\n", best.start)
     length = len(reader.text[best.start : min(best.end, line_end)].rstrip(" \\、。*"))
@@ -39,8 +55,7 @@ def find_side_effect(subject: Subject, extra: Mapping[str, Sequence[str]] = Mapp
 
 
 def _rank(clue: Clue) -> tuple[Strength, bool]:
-    """What leaves the machine convinces more than a commit."""
-    return clue.strength, clue.effect != COMMIT
+    return clue.strength, clue.effect not in LOCAL_EFFECTS
 
 
 def _purpose(subject: Subject, reader: Reader) -> tuple[int, int]:
@@ -58,34 +73,70 @@ def _purpose(subject: Subject, reader: Reader) -> tuple[int, int]:
     return start, start + len(content)
 
 
-def _body_clues(reader: Reader, start: int, is_reference: bool) -> Iterator[Clue]:
-    candidates = (passage for passage in passages(reader.text, start) if reader.may_match(passage.start, passage.end))
-    for passage in islice(candidates, _MOST_PASSAGES):
-        passage = passage._replace(end=min(passage.end, passage.start + _LONGEST_PASSAGE))
-        if passage.kind != "code":
-            yield from reader.injected(passage.start, passage.end)
+def _best_in_body(reader: Reader, subject: Subject, is_reference: bool) -> list[Clue]:
+    """The clues that are enough to convince, with those in headings last."""
+    is_short = len(reader.text) - subject.body_start < _SHORT_BODY
+    firm: list[Clue] = []
+    loose: list[Clue] = []
+    in_headings: list[Clue] = []
+    for passage, clue in _instructions(reader, subject.body_start):
+        is_step = _is_step(passage)
+        if is_reference and not (is_step and clue.strength == Strength.COMMAND):
+            continue
+        if passage.kind == "heading":
+            if is_step:
+                in_headings.append(clue._replace(strength=Strength.PROSE))
+        elif _rank(clue) == (Strength.COMMAND, True) and (is_step or subject.user_invocable):
+            return [clue]
+        elif clue.strength == Strength.HINT:
+            if passage.kind == "step":
+                firm.append(clue._replace(strength=Strength.PROSE))
+        elif is_step or (subject.user_invocable and (is_short or clue.strength == Strength.COMMAND)):
+            firm.append(clue)
+        elif subject.user_invocable:
+            loose.append(clue)
+    # One remark somewhere in a long text is advice. Two are part of the job.
+    return [*firm, *(loose if len(loose) > 1 else ()), *in_headings]
+
+
+def _instructions(reader: Reader, start: int) -> Iterator[tuple[Passage, Clue]]:
+    budget = _MOST_READ_CLOSELY
+    for whole in passages(reader.text, start):
+        if not reader.may_match(whole.start, min(whole.end, whole.start + _LONGEST_PASSAGE)):
+            continue
+        passage = whole._replace(end=min(whole.end, whole.start + _LONGEST_PASSAGE))
+        budget -= passage.end - passage.start
+        if budget < 0:
+            return
+        # The client runs these itself, so they are a step whatever surrounds them.
+        yield from ((passage._replace(kind="step"), clue) for clue in reader.injected(passage.start, passage.end))
         clues = list(_clues_in(passage, reader))
-        if clues and standing(passage, reader.text) is Standing.INSTRUCTION:
-            yield from (
-                clue for clue in clues if not is_reference or (clue.strength == Strength.COMMAND and _is_step(passage))
-            )
+        if clues and is_addressed_to_claude(passage, reader.text):
+            yield from ((passage, clue) for clue in clues)
 
 
 def _is_step(passage: Passage) -> bool:
-    heading = words_in(passage.headings[-1])[:1] if passage.headings else []
-    is_numbered = any(word in ("step", "phase") or word[0].isdigit() for word in heading)
-    return is_numbered or "step" in (passage.kind, passage.lead_in and passage.lead_in.kind)
+    if "step" in (passage.kind, passage.lead_in and passage.lead_in.kind):
+        return True
+    openings = [word for heading in passage.headings[1:] for word in words_in(heading)[:1]]
+    return any(word in word_set("stance", "step_headings") or word[0].isdigit() for word in openings)
 
 
 def _clues_in(passage: Passage, reader: Reader) -> Iterator[Clue]:
     start, end = passage.start, passage.end
     if passage.kind == "code":
+        if reader.text.startswith("#!", start) and not says_to_run(passage.lead_in, reader.text):
+            return
+        if passage.language == "sql" and says_to_run(passage.lead_in, reader.text):
+            yield from reader.sql(start, end)
         if not passage.language or passage.language in word_set("shell", "languages"):
             yield from reader.shell(start, end)
         if passage.language not in ("yaml", "yml", "json", "markdown", "md"):
             yield from reader.tools(start, end)
-        return
-    yield from reader.prose(start, end)
-    # Indented code, and steps that are a command without backticks.
-    if passage.kind != "heading" and "`" not in reader.text[start:end]:
-        yield from (clue for clue in reader.shell(start, end) if clue.start == start and reader.is_lower(start))
+    elif passage.kind != "row":
+        # A bullet that opens with code may be one entry of a catalogue.
+        is_listed = passage.kind == "bullet" and reader.text[start] == "`" and reader.text[start - 2] != "]"
+        for clue in reader.prose(start, end):
+            yield clue._replace(strength=min(clue.strength, Strength.PROSE)) if is_listed else clue
+        if passage.kind != "heading":
+            yield from reader.unmarked_command(start, end)

@@ -7,8 +7,12 @@ from typing import Any, NamedTuple
 
 from claude_lint.judgement.side_effects.words import Phrases, fold, letters_only, words_in
 
-COMMIT = "makes a commit"
+LOCAL_EFFECTS = ("makes a commit", "deletes branches or work")
+"""They stay on the machine, so any other effect is better evidence."""
 CONFIGURED = "is a side effect according to your configuration"
+
+_OBJECT_REACH = 12
+_ARGUMENT_REACH = 40
 
 
 class Pattern(NamedTuple):
@@ -89,44 +93,50 @@ class Vocabulary:
                 for pattern in found:
                     last = pattern.rest[-1] if pattern.rest else None
                     yield first, None if last is None or "*" in last else last
+        yield from ((verb, word_set("english", "pronouns")) for verb in word_list("english", "take_pronouns"))
+        yield from (("post", None), ("send", None))  # A #channel has no letters to look for.
+        yield from (
+            (words[0], frozenset(words[1:] or ["set"]))
+            for words in map(str.split, word_list("shell", "database_writes"))
+        )
         tasks = frozenset(task_effects())
         yield from ((runner, tasks) for runner in word_list("shell", "task_runners"))
-        launchers = word_set("shell", "interpreters") | {"scripts", "bin", "run", "skill", "skills"} | tasks
-        yield from ((extension, launchers) for extension in word_list("shell", "script_extensions"))
-        for name in (
-            *word_list("shell", "database_clients"),
-            "curl",
-            "wget",
-            "xh",
-            "rsync",
-            "scp",
-            "ssh",
-            "mcp",
-            "push",
-        ):
-            yield name, None
+        extensions = word_set("shell", "script_extensions")
+        yield from ((word, extensions) for word in (*word_list("shell", "interpreters"), *tasks, "scripts", "bin"))
+        clients = (*word_list("shell", "database_clients"), "curl", "wget", "xh", "rsync", "scp", "ssh")
+        yield from ((name, None) for name in (*clients, "sh", "push"))
         yield from ((name, frozenset({"api"})) for name in ("gh", "glab"))
         yield from ((words[0], None) for words in self.own_commands)
         yield from ((words[0], None) for words in map(words_in, self.own_phrases) if words)
 
     @cached_property
     def _partners(self) -> dict[str, set[str]]:
-        """For each word that can start a match, the words of which one must be near it."""
+        """For each word that can start a match, the words of which one must soon follow."""
         partners: dict[str, set[str]] = {}
         for first, others in self._word_pairs():
             for word in letters_only(first).split()[-1:]:
-                near = [each for other in others or [word] for each in letters_only(other).split()[:1]]
-                partners.setdefault(word, set()).update(near)
+                partners.setdefault(word, set()).update(_last_words(others) if others else [word])
         return partners
 
     def may_match(self, words: list[str]) -> bool:
         """A quick test on `letters_only` words, which spares most of a skill any closer reading."""
         partners = self._partners
-        return any(not partners[word].isdisjoint(words) for word in partners.keys() & words)
+        for first in partners.keys() & words:
+            wanted = partners[first]
+            if not wanted.isdisjoint(words):
+                reach = _OBJECT_REACH if first in patterns("english") else _ARGUMENT_REACH
+                if any(not wanted.isdisjoint(words[at : at + reach]) for at, word in enumerate(words) if word == first):
+                    return True
+        return False
 
     def is_harmless(self, text: str) -> bool:
         spaced = " ".join(text.split()) if self.harmless else ""
         return any(find_phrase(spaced, phrase) >= 0 for phrase in self.harmless)
+
+
+@cache
+def _last_words(entries: frozenset[str]) -> list[str]:
+    return [word for entry in entries for word in letters_only(entry).split()[-1:]]
 
 
 def find_phrase(text: str, phrase: str) -> int:
