@@ -1,0 +1,62 @@
+"""Skills, commands, agents and output styles: keys, caps and built-ins."""
+
+DESCRIPTION_CAP = 1_536
+"""UTF-16 units of `description` and `when_to_use` together."""
+FALLBACK_DESCRIPTION_CAP = 100
+LISTING_FRACTION = 0.01
+MAX_ALIAS_LENGTH = 256
+RESERVED_SKILL_FOLDERS = ("synced",)
+TRUE_WORDS = ("true", "yes", "on", "1")
+
+BUILT_IN_SKILLS = {
+    "dataviz": 1447,
+    "update-config": 707,
+    "keybindings-help": 248,
+    "code-review": 1075,
+    "simplify": 188,
+    "fewer-permission-prompts": 191,
+    "loop": 344,
+    "claude-api": 1186,
+    "workflow-authoring": 252,
+    "run": 368,
+    "plugin-authoring": 275,
+    "init": 67,
+    "security-review": 90,
+}
+"""The width of each one's listing line."""
+SHORTENED_BUILT_INS = ("init", "security-review")
+"""These compete for room like a project's skills. The others are never shortened."""
+UNBUNDLED_BUILT_INS = ("plugin-authoring",)
+"""What `disableBundledSkills` leaves."""
+
+COMPACTED_SKILL_TOKENS = 5_000
+COMPACTED_SKILLS_TOTAL = 25_000
+
+BUILT_IN_AGENTS = ("claude", "Explore", "general-purpose", "Plan", "statusline-setup")
+AGENTS_WITHOUT_MEMORY = ("Explore", "Plan")
+AGENT_MEMORY_FOLDERS = {
+    "user": "~/.claude/agent-memory",
+    "project": ".claude/agent-memory",
+    "local": ".claude/agent-memory-local",
+}
+AGENT_MEMORY_TOOLS = ("Write", "Edit", "Read")
+
+BUILT_IN_STYLES = ("default", "Default", "Proactive", "Concise", "Explanatory", "Learning")
+STYLE_FRAME = (
+    "# Output Style: {name}\n{text}\n\n"
+    "{name} output style is active. Remember to follow the specific guidelines for this style."
+)
+
+_SKILL_KEYS = (
+    "name description when_to_use argument-hint arguments disable-model-invocation user-invocable allowed-tools "
+    "disallowed-tools model effort context agent background hooks paths shell metadata license compatibility"
+)
+_AGENT_KEYS = (
+    "name description tools disallowedTools model permissionMode maxTurns skills mcpServers hooks memory background "
+    "omitClaudeMd effort isolation color initialPrompt experimental autoCompactWindow"
+)
+SKILL_KEYS = tuple(_SKILL_KEYS.split())
+AGENT_KEYS = tuple(_AGENT_KEYS.split())
+STYLE_KEYS = ("name", "description", "keep-coding-instructions", "force-for-plugin")
+FOREIGN_SCOPE_KEYS = ("globs", "applyTo", "fileMatchPattern")
+"""What Cursor, Copilot and Kiro call `paths`."""

@@ -1,0 +1,76 @@
+"""Subagents, and how they are listed."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from claude_lint.client.extensions import AGENT_MEMORY_FOLDERS, AGENT_MEMORY_TOOLS, MAX_ALIAS_LENGTH
+from claude_lint.project.document import Document
+from claude_lint.project.reader import Reader
+
+_LIST_ITEM = re.compile(r"(?:[^\s,(]++|\([^)]*+\)?)++")
+
+
+class Agent(NamedTuple):
+    path: str
+    document: Document
+    base: str
+    plugin: str = ""
+    """For a plugin's agent: the plugin's name and the agent's subfolders, joined by colons."""
+
+    @property
+    def name(self) -> str:
+        name = self.document.frontmatter.get("name").string
+        return f"{self.plugin}:{name or posixpath.basename(self.path).removesuffix('.md')}" if self.plugin else name
+
+    @property
+    def description(self) -> str:
+        text = self.document.frontmatter.get("description").string.replace("\\n", "\n")
+        return text or (f"Agent from {self.plugin.partition(':')[0]} plugin" if self.plugin else "")
+
+    @property
+    def defect(self) -> str:
+        """Why the client drops it. Empty if it does not."""
+        if self.plugin:
+            return ""
+        if self.document.frontmatter.is_lost:
+            return "its frontmatter is not valid YAML"
+        if not self.document.frontmatter.block:
+            return "it has no frontmatter"
+        if not self.name or not self.description:
+            return f"it has no `{'description' if self.name else 'name'}`"
+        if ":" in self.name or self.name.startswith("-") or len(self.name) > MAX_ALIAS_LENGTH:
+            return f"its name has a colon, a leading dash or more than {MAX_ALIAS_LENGTH} characters"
+        return ""
+
+    def names_under(self, key: str) -> list[str]:
+        """A list, or a string split on commas and spaces outside parentheses."""
+        node = self.document.frontmatter.get(key)
+        return [name for item in (node.items or [node])[:500] for name in _LIST_ITEM.findall(item.string[:10_000])]
+
+    @property
+    def tools(self) -> list[str] | None:
+        """None for all of them, less those disallowed."""
+        tools = self.names_under("tools")
+        if not tools or "*" in tools:
+            return None
+        if self.document.frontmatter.get("memory").string in AGENT_MEMORY_FOLDERS:
+            tools += [tool for tool in AGENT_MEMORY_TOOLS if tool not in tools]
+        disallowed = set(self.names_under("disallowedTools"))
+        return [tool for tool in tools if tool not in disallowed]
+
+    @property
+    def listing_line(self) -> str:
+        if (tools := self.tools) is not None:
+            shown = ", ".join(tools) or "None"
+        else:
+            disallowed = ", ".join(self.names_under("disallowedTools"))
+            shown = f"All tools except {disallowed}" if disallowed else "All tools"
+        return f"- {self.name}: {self.description} (Tools: {shown})"
+
+
+def find_agents(reader: Reader, folder: str, base: str) -> Iterator[Agent]:
+    for path in reader.markdown_files(folder, "agent"):
+        if document := reader.document(path):
+            yield Agent(path, document, base)

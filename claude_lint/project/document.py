@@ -1,0 +1,59 @@
+"""A Markdown file with optional frontmatter: a memory file, rule, skill, command, agent or style."""
+
+from functools import cached_property, lru_cache
+
+from claude_lint.source import Source, Span
+from claude_lint.syntax.comments import strip_comments
+from claude_lint.syntax.frontmatter import read_frontmatter
+from claude_lint.syntax.imports import Mention, find_mentions
+from claude_lint.syntax.patterns import PathScope, Pattern, patterns_in
+from claude_lint.syntax.text import trim
+
+
+class Document:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.frontmatter = read_frontmatter(source)
+
+    @property
+    def path(self) -> str:
+        """The real path."""
+        return self.source.path
+
+    @cached_property
+    def body(self) -> str:
+        return self.source.text[self.frontmatter.body_start :]
+
+    def body_span(self, start: int, end: int) -> Span:
+        return self.source.span(self.frontmatter.body_start + start, self.frontmatter.body_start + end)
+
+    @property
+    def first_line(self) -> Span:
+        """The first line of the body that holds text."""
+        return self.source.line_at(len(self.source.text) - len(self.body.lstrip()))
+
+    @cached_property
+    def memory_text(self) -> str:
+        """What the model receives when this loads as memory, a rule or an import."""
+        # With the BOM, because it hides a comment that follows it.
+        return trim(strip_comments(self.body if self.frontmatter.block else self.source.text))
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        return find_mentions(self.source, self.frontmatter.body_start)
+
+    @cached_property
+    def patterns(self) -> list[Pattern]:
+        return patterns_in(self.frontmatter.get("paths"))
+
+    @cached_property
+    def scope(self) -> PathScope | None:
+        """None where `paths` sets no condition."""
+        scope = PathScope(pattern.text for pattern in self.patterns)
+        return None if scope.is_unscoped else scope
+
+
+@lru_cache(maxsize=16_384)
+def document_of(source: Source) -> Document:
+    """Trees that share a source share its parse. Raises UnreadableError."""
+    return Document(source)

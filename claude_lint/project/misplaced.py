@@ -1,0 +1,41 @@
+"""Files in a project's top folder and its `.claude` that look like configuration, but are never read."""
+
+from claude_lint.client.memory import LOCAL_FILE
+from claude_lint.project.reader import Misplaced, Mistake, Reader
+from claude_lint.wording import near_miss
+
+_MEMORY_NAMES = {name.lower(): name for name in ("CLAUDE.md", LOCAL_FILE, "AGENTS.md")}
+_FOLDER_KINDS = {"rules": "rule", "skills": "skill", "commands": "command", "agents": "agent"}
+_HOOKS = ("hook", "a project's hooks are read only from its settings", "move them under `hooks` in `settings.json`")
+_MCP = ("mcp", "servers are read only from `.mcp.json` in the project's top folder", "move it there")
+_SETTINGS = ("setting", "only `settings.json` and `settings.local.json` are read", "rename it, as strict JSON")
+# Each with whether it is often deliberate: passed with --mcp-config, or named by a plugin manifest.
+_NEVER_READ = {
+    LOCAL_FILE: ("memory", f"`{LOCAL_FILE}` is not read inside `.claude`", "move it up one folder", False),
+    "hooks.json": (*_HOOKS, False),
+    "hooks/hooks.json": (*_HOOKS, True),
+    ".mcp.json": (*_MCP, False),
+    "mcp.json": (*_MCP, True),
+    **dict.fromkeys(("setting.json", "settings.jsonc", "settings.yaml", "settings.yml"), (*_SETTINGS, False)),
+}
+
+
+def note_misplaced(reader: Reader, folder: str) -> None:
+    tree = reader.tree
+    dot_claude = tree.join(folder, ".claude")
+    for place in (folder, dot_claude):
+        names = tree.names(place)
+        for name in names:
+            proper = _MEMORY_NAMES.get(name.lower().removesuffix(".txt"), name)
+            if proper not in names:
+                reason = f"the name must be exactly `{proper}`, at least where letter case matters, as on Linux"
+                reader.note(Misplaced(tree.join(place, name), "memory", Mistake.LETTER_CASE, reason, "rename it"))
+    for name, (kind, reason, remedy, is_often_deliberate) in _NEVER_READ.items():
+        if tree.is_file(path := tree.join(dot_claude, name)):
+            reader.note(Misplaced(path, kind, Mistake.PLACE, reason, remedy, is_often_deliberate))
+    for name in tree.names(dot_claude):
+        if meant := near_miss(name, _FOLDER_KINDS):
+            reason, remedy = f"the folder must be named `{meant}`", f"rename `{name}` to `{meant}`"
+            for path in tree.walk(tree.join(dot_claude, name)):
+                if path.endswith(".md"):
+                    reader.note(Misplaced(path, _FOLDER_KINDS[meant], Mistake.PLACE, reason, remedy))

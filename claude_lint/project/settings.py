@@ -1,0 +1,86 @@
+"""Settings files, the mistakes that void them, and how their layers combine."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from claude_lint.client.events import GUARD_EVENTS
+from claude_lint.client.settings import REQUIRED_FIELDS, SHAPES
+from claude_lint.project.hooks import HookBlock, read_hooks
+from claude_lint.project.shapes import shape_faults
+from claude_lint.source import Source
+from claude_lint.syntax.json import Fault, Json
+from claude_lint.syntax.matchers import PermissionRule
+from claude_lint.syntax.node import Node
+
+Layer = Literal["user", "project", "local", "plugin"]
+
+
+class SettingsFile(NamedTuple):
+    layer: Layer
+    root: Node
+    hooks: HookBlock
+    faults: tuple[Fault, ...]
+    """Any one of them makes the client drop the whole file."""
+
+    @classmethod
+    def read(cls, layer: Layer, parsed: Json) -> "SettingsFile":
+        hooks = read_hooks(parsed.root.get("hooks"))
+        return cls(layer, parsed.root, hooks, (*parsed.faults, *_voiding_faults(parsed.root, hooks)))
+
+    @property
+    def source(self) -> Source:
+        return self.root.span.source
+
+
+def _voiding_faults(root: Node, hooks: HookBlock) -> Iterator[Fault]:
+    if not isinstance(root.value, dict):
+        yield Fault(root.span, "the file must hold one object")
+    yield from shape_faults(root, SHAPES)
+    for key, fields in REQUIRED_FIELDS.items():
+        node = root.get(key)
+        if isinstance(node.value, dict):
+            yield from (Fault(node.anchor, f"`{key}` needs `{field}`") for field in fields if field not in node.members)
+    for skipped in hooks.skipped:
+        if skipped.event in GUARD_EVENTS:
+            yield Fault(skipped.span, f"under {skipped.event}, {skipped.reason}")
+    for parent in (root, *hooks.unknown_events.values()):
+        for event in GUARD_EVENTS:
+            if parent.get(event).items:
+                yield Fault(parent.get(event).anchor, f"`{event}` belongs directly under the top-level `hooks`")
+
+
+class Settings:
+    def __init__(self, files: list[SettingsFile]) -> None:
+        self.files = files
+        """Weakest first, void ones included."""
+        self.in_effect = [file for file in files if not file.faults]
+
+    def each(self, *keys: str) -> list[Node]:
+        """The value in every layer that has one."""
+        return [node for file in self.in_effect if (node := file.root.get(*keys)).value is not None]
+
+    def get(self, *keys: str) -> Node:
+        """The value in the strongest layer that has one."""
+        return (self.each(*keys) or [Node(None, Source("").span(0, 0))])[-1]
+
+    def strings(self, *keys: str) -> list[str]:
+        """A list that adds up across layers."""
+        return [item.string for node in self.each(*keys) for item in node.items if item.string]
+
+    def variable(self, name: str) -> str:
+        return self.get("env", name).as_text
+
+    def is_on(self, variable: str) -> bool:
+        return self.variable(variable).lower() in ("1", "true", "yes", "on")
+
+    def denied(self, *tools: str) -> set[str]:
+        """The specifiers denied for these tools. The empty one stands for the whole tool."""
+        rules = map(PermissionRule.parse, self.strings("permissions", "deny"))
+        return {rule.specifier for rule in rules if rule and rule.tool in tools}
+
+    @property
+    def hooks_are_disabled(self) -> bool:
+        """Only local settings can switch them on again."""
+        values = [(file.layer, file.root.get("disableAllHooks").value) for file in self.in_effect]
+        local = [value for layer, value in values if layer == "local" and value is not None]
+        return bool(local[-1]) if local else any(value for _, value in values)

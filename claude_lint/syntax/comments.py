@@ -1,0 +1,46 @@
+"""The HTML comments that the client removes from a memory file."""
+
+import re
+
+from claude_lint.source import LINE_BREAK
+from claude_lint.syntax.markdown import blocks
+
+_BLANK_LINES = re.compile(r"[\r\n]*")
+_OPENING = re.compile(r"(?:^|\r) {0,3}<!--", re.MULTILINE)
+
+
+def comment_blocks(text: str) -> list[tuple[int, int]]:
+    """The top-level blocks that open with a closed comment, each with the empty lines after it."""
+    if "<!--" not in text or not _OPENING.search(text):
+        return []
+    found = []
+    previous = None
+    for block in blocks(text):
+        raw = text[block.start : block.end]
+        # CommonMark lets an indented comment interrupt a paragraph. The client's parser does not.
+        continues_text = previous and previous.kind == "paragraph" and previous.end == block.start and raw[0] == " "
+        is_comment = block.kind == "html" and raw.lstrip(" ").startswith("<!--") and "-->" in raw
+        if is_comment and not block.is_nested and not continues_text:
+            blank = _BLANK_LINES.match(text, block.end)
+            found.append((block.start, blank.end() if blank else block.end))
+        previous = block
+    return found
+
+
+def blank_comments(text: str, filler: str = "") -> str:
+    """Remove every closed comment, or overwrite it with `filler` to keep offsets."""
+    parts, done = [], 0
+    while (start := text.find("<!--", done)) >= 0 and (end := text.find("-->", start + 4)) >= 0:
+        parts += text[done:start], filler * (end + 3 - start)
+        done = end + 3
+    return "".join([*parts, text[done:]])
+
+
+def strip_comments(text: str) -> str:
+    """Removing any comment also turns the whole text to LF."""
+    parts, done = [], 0
+    for start, end in comment_blocks(text):
+        rest = blank_comments(text[start:end])
+        parts += text[done:start], rest if rest.strip() else ""
+        done = end
+    return LINE_BREAK.sub("\n", "".join([*parts, text[done:]])) if parts else text

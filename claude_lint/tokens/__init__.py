@@ -1,0 +1,30 @@
+"""Token counters."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+from claude_lint.errors import LintError
+
+Counter = Callable[[str], int]
+
+
+@cache
+def counter(tokenizer: str) -> Counter:
+    if tokenizer.startswith("claude"):
+        from claude_lint.tokens.claude import ClaudeCounter
+
+        return lru_cache(maxsize=8192)(ClaudeCounter(tokenizer).count)
+    return _tiktoken_counter(tokenizer)
+
+
+def _tiktoken_counter(name: str) -> Counter:
+    import tiktoken
+
+    try:
+        encoding = tiktoken.get_encoding(name)
+    except (OSError, ValueError) as error:
+        raise LintError(
+            f"tiktoken could not download the ranks for {name}. Run once with network access, set "
+            "TIKTOKEN_CACHE_DIR to a folder that holds them, or drop --tokenizer to count Claude's tokens offline"
+        ) from error
+    return lambda text: len(encoding.encode_ordinary(text))
