@@ -17,6 +17,8 @@ class Invocation(NamedTuple):
     """The working directory and $CLAUDE_PROJECT_DIR, as a tree path."""
     plugin_root: str | None = None
     is_async: bool = False
+    env: tuple[tuple[str, str], ...] = ()
+    """The variables that `env` in settings gives to hooks."""
 
 
 class Bound(StrEnum):

@@ -1,0 +1,156 @@
+"""What the client does with a finished hook's exit status, stdout and stderr."""
+
+import json
+import re
+from typing import Literal, NamedTuple
+
+from claude_lint.client.events import EVENTS, OUTPUT_CAP, PREVIEW, PREVIEW_CHARS, Event
+from claude_lint.hooks.gaps import MARK, has_gap, is_gap, known_part
+from claude_lint.hooks.injection import Invocation, Loss
+from claude_lint.hooks.program import Value
+
+FIELD_TYPES = {
+    "continue": bool,
+    "suppressOutput": bool,
+    "stopReason": str,
+    "systemMessage": str,
+    "decision": str,
+    "reason": str,
+    "hookSpecificOutput": dict,
+}
+SPECIFIC_FIELD_TYPES = {"additionalContext": str, "permissionDecision": str, "permissionDecisionReason": str}
+STRING_OR_MARK = re.compile(rf'"(?:[^"\\]|\\.)*+"?|{MARK.pattern}', re.S)
+EMBEDDED_JSON = re.compile(r'(?:^|\})\{\s*+"[^{]{0,200}\{[^{]{0,200}"additionalContext"\s*:', re.M)
+SAVED_PATH = "~/.claude/projects/PROJECT/SESSION/tool-results/hook-output.txt"
+MIN_PROSE_LETTERS = 240
+MIN_SENTENCE_LETTERS = 50
+
+
+class Delivery(NamedTuple):
+    text: str = ""
+    """With its gaps, and before the cap."""
+    channel: Literal["stdout", "context", "stderr"] = "stdout"
+    loss: Loss | None = None
+    undecided: str = ""
+    """Output that would arrive if its gaps turned out to make it JSON."""
+
+
+def deliver(invocation: Invocation, status: int, stdout: str, stderr: str) -> Delivery:
+    event = EVENTS.get(invocation.event, Event())
+    stdout = stdout.strip().removeprefix("\ufeff")
+    if status == 2 and invocation.event.startswith("UserPrompt") and not invocation.is_async:
+        return Delivery()  # the prompt is blocked, and no request is made
+    is_json = stdout.startswith("{") and stdout.endswith("}")
+    delivery = _from_json(invocation, event, stdout) if is_json else _from_plain(invocation, event, status, stdout)
+    if status == 2 and event.takes_stderr and not invocation.is_async and stderr.strip():
+        return Delivery(delivery.text + stderr, "stderr")
+    return delivery
+
+
+def capped(text: str) -> str:
+    if len(text) <= OUTPUT_CAP:
+        return text
+    start = text[:PREVIEW_CHARS]
+    preview = start.rpartition("\n")[0] or start
+    return PREVIEW.format(size=f"{len(text) / 1024:.1f}KB", path=SAVED_PATH, preview=preview)
+
+
+def _from_plain(invocation: Invocation, event: Event, status: int, stdout: str) -> Delivery:
+    arrives = event.takes_stdout and status == 0 and not invocation.is_async
+    loss = None
+    if embedded := EMBEDDED_JSON.search(stdout):
+        if known_part(stdout[: embedded.start()] + stdout[stdout.rindex("{") :].rpartition("}")[2]).strip():
+            fate = "is sent as raw text" if arrives else "is dropped"
+            loss = Loss(f"the JSON is mixed with other text, so it {fate}", "send the other text to stderr", True)
+        else:
+            return _from_json(invocation, event, stdout[embedded.start() : stdout.rfind("}") + 1])
+    elif not arrives and event.takes_context and _is_prose(known_part(stdout)):
+        loss = _lost_prose(invocation, event, status)
+    could_be_json = event.takes_context and is_gap(stdout)
+    return Delivery(stdout if arrives else "", "stdout", loss, stdout if could_be_json else "")
+
+
+def _is_prose(text: str) -> bool:
+    letters = [len(re.sub(r"[\W\d]", "", line).encode()) for line in text.split("\n")]
+    return sum(letters) >= MIN_PROSE_LETTERS and max(letters) >= MIN_SENTENCE_LETTERS
+
+
+def _lost_prose(invocation: Invocation, event: Event, status: int) -> Loss:
+    use_json = "print it as JSON, in `hookSpecificOutput.additionalContext`"
+    if invocation.is_async:
+        return Loss("plain stdout of an async hook never reaches the model", use_json, False)
+    if status == 2 and event.takes_stderr:
+        return Loss("on exit 2 the model gets stderr, not stdout", "print it to stderr", False)
+    if event.takes_stdout:
+        return Loss(f"stdout is dropped, because the hook exits with status {status}", "exit with status 0", False)
+    return Loss(f"plain stdout of a {invocation.event} hook never reaches the model", use_json, False)
+
+
+def parse_json(text: str) -> Value:
+    """A gap outside quotes is taken to be one value. Raises ValueError."""
+    if has_gap(text):
+        text = STRING_OR_MARK.sub(lambda match: match[0] if match[0][0] == '"' else f'"{match[0]}"', text)
+    return json.loads(text)
+
+
+def _from_json(invocation: Invocation, event: Event, stdout: str) -> Delivery:
+    try:
+        output = parse_json(stdout)
+    except ValueError:
+        if any(has_gap(match[0][0]) for match in STRING_OR_MARK.finditer(stdout)):
+            return Delivery(undecided=stdout)
+        if not any(key in stdout for key in ("additionalContext", "hookSpecificOutput", "decision")):
+            return Delivery()
+        remedy = "print one object, built with `jq -n --arg` or a JSON library"
+        return Delivery(loss=Loss("the output is not valid JSON, so it is dropped", remedy, True))
+    specific = output.get("hookSpecificOutput")
+    if has_gap(specific):
+        return Delivery(undecided=specific)
+    if loss := _wrong_type(output, FIELD_TYPES) or _wrong_specific(invocation, event, specific):
+        return Delivery(loss=loss)
+    return _from_fields(invocation, event, output, specific or {})
+
+
+def _from_fields(invocation: Invocation, event: Event, output: Value, specific: Value) -> Delivery:
+    is_blocked = output.get("decision") == "block"
+    if is_blocked and invocation.event.startswith("UserPrompt"):
+        return Delivery()
+    context = specific.get("additionalContext") or ""
+    reason = output.get("reason") if is_blocked else None
+    if specific.get("permissionDecision") == "deny":
+        reason = specific.get("permissionDecisionReason")
+    if invocation.is_async and event.takes_context:
+        context = "\n".join(filter(None, [context, output.get("systemMessage")]))
+    elif reason and event.takes_stderr:
+        return Delivery("\n".join(filter(None, [context, reason])), "stderr")
+    if not context and _holds_context(output):
+        remedy = f'move it to `{{"hookSpecificOutput": {{"hookEventName": "{invocation.event}", ...}}}}`'
+        return Delivery(loss=Loss("`additionalContext` is read only from `hookSpecificOutput`", remedy, True))
+    return Delivery(context, "context" if context else "stdout")
+
+
+def _holds_context(value: Value) -> bool:
+    return isinstance(value, dict) and bool(value.get("additionalContext") or any(map(_holds_context, value.values())))
+
+
+def _wrong_type(fields: Value, types: dict[str, type]) -> Loss | None:
+    for key, expected in types.items():
+        value = fields.get(key)
+        if value is not None and not isinstance(value, expected) and not is_gap(value):
+            kind = {bool: "true or false", str: "a string", dict: "an object"}[expected]
+            return Loss(f"`{key}` has the wrong type, so the whole output is dropped", f"make `{key}` {kind}", True)
+    return None
+
+
+def _wrong_specific(invocation: Invocation, event: Event, specific: Value) -> Loss | None:
+    if not specific:
+        return None
+    if specific.get("additionalContext") and not event.takes_context:
+        reason = f"{invocation.event} takes no `additionalContext`"
+        return Loss(reason, "print it from an event that does, such as SessionStart", True)
+    named = specific.get("hookEventName")
+    if named != invocation.event and not has_gap(named):
+        fault = f"is `{str(named)[:40]}`, not `{invocation.event}`" if named else "is missing"
+        remedy = f'set `"hookEventName": "{invocation.event}"` in `hookSpecificOutput`'
+        return Loss(f"`hookEventName` {fault}, so the output is dropped", remedy, True)
+    return _wrong_type(specific, SPECIFIC_FIELD_TYPES)

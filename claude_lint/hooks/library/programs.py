@@ -1,0 +1,100 @@
+"""How much well-known programs print. Their output is always a gap."""
+
+import re
+
+from claude_lint.hooks import files
+from claude_lint.hooks.evaluator import Run
+from claude_lint.hooks.gaps import Gap, bounded, open_ended, unknown
+
+SILENT = (
+    "mkdir rm rmdir touch cp mv ln sleep kill pkill wait trap umask flock logger notify-send osascript afplay paplay "
+    "say open xdg-open terminal-notifier pbcopy sync hash ulimit tput"
+)
+ONE_LINE = (
+    "date whoami hostname uname id which type command mktemp stat uptime nproc md5sum sha256sum sha1sum shasum md5 "
+    "cksum uuidgen expr bc pgrep file arch nc pg_isready"
+)
+FORMATTERS = "prettier black isort gofmt goimports rustfmt shfmt clang-format swiftformat"
+LARGE = (
+    "pytest unittest jest vitest mocha playwright rspec phpunit tox nox tsc mypy pyright eslint ruff flake8 pylint "
+    "biome rubocop shellcheck golangci-lint mvn mvnw gradle gradlew diff tree journalctl env printenv ps rg ag fd"
+)
+TOOLS = "npm pnpm yarn bun deno node pip pip3 uv poetry cargo go make just bundle composer dotnet apt apt-get brew mix"
+LARGE_TASK = re.compile(r"(install|i|ci|sync|update|test|--test|build|check|clippy|vet|lint|type-?check|audit)\b")
+LISTING_TASKS = ("list", "ls", "freeze", "outdated", "tree", "ps", "get", "images", "logs", "plan")
+QUIET_FLAGS = {"-q", "-qq", "--quiet", "--silent", "-s"}
+GIT_SUMMARIES = {"--stat", "--name-only", "--name-status", "--numstat"}
+LINES_PER_COMMIT = 6
+GH_DEFAULT_LIMIT = 30
+
+
+def pretend(run: Run, argv: list[str]) -> int | str:
+    """Print a gap for the program's output, and give one for its status."""
+    if argv[:1] == ["git"] and "--show-toplevel" in argv:
+        run.write(files.ROOT + "\n")
+        return 0
+    gap = _output(argv) if argv else None
+    if gap:
+        run.write(run.mark(gap, tuple(argv)) + "\n")
+    return run.word("a status", argv)
+
+
+def _output(argv: list[str]) -> Gap | None:
+    name, words = argv[0], [word for word in argv[1:] if not word.startswith("-") or word == "--test"]
+    if name in SILENT.split():
+        return None
+    if name in ONE_LINE.split() or argv[1:] in (["--version"], ["-V"], ["-v"], ["version"]):
+        return Gap(name)
+    if name == "git":
+        return _git(argv[1:])
+    if name in FORMATTERS.split() or words[:1] in (["format"], ["fmt"]) or name in ("df", "free", "du", "lsof"):
+        return bounded(name, 5)
+    if name in LARGE.split():
+        return open_ended(
+            " ".join(argv[:2]) if words[:1] == ["check"] else name, is_large=name != "printenv" or not words
+        )
+    return _task(name, [word for word in words if word not in ("run", "compose", "pip")], argv)
+
+
+def _task(name: str, words: list[str], argv: list[str]) -> Gap:
+    cause = " ".join([name, *words[:1]])
+    if name == "gh" and words[1:2] in (["list"], ["diff"]):
+        cause = f"{cause} {words[1]}"
+        limit = _number_after(argv, "-L|--limit") or GH_DEFAULT_LIMIT
+        return bounded(cause, limit) if words[1] == "list" else open_ended(cause, is_large=True)
+    if name in (*TOOLS.split(), "docker", "kubectl", "terraform") and words:
+        if words[0] in LISTING_TASKS:
+            limit = _number_after(argv, "--tail")
+            return bounded(cause, limit) if limit else open_ended(cause, is_large=words[0] not in ("ps", "get"))
+        if LARGE_TASK.match(words[0]):
+            is_quiet = QUIET_FLAGS & set(argv) and words[0] in ("install", "i", "ci", "sync", "update")
+            return bounded(cause, 3) if is_quiet else open_ended(cause, is_large=True)
+    return unknown(name)
+
+
+def _number_after(argv: list[str], flags: str) -> int | None:
+    found = re.search(rf"(?:^| )(?:{flags})[ =]?(\d{{1,9}})\b", " ".join(argv))
+    return int(found[1]) if found else None
+
+
+def _git(arguments: list[str]) -> Gap | None:
+    while arguments and arguments[0].startswith("-"):
+        arguments = arguments[2:] if arguments[0] in ("-C", "-c") else arguments[1:]
+    command, flags = "".join(arguments[:1]), {word.partition("=")[0] for word in arguments}
+    cause = f"git {command}"
+    if flags & {"--quiet", "-q"} or command == "add":
+        return None
+    if flags & {"--show-current", "--count", "--shortstat", "--no-patch", "--error-unmatch"}:
+        return Gap(cause, chars=80)
+    if command in ("log", "reflog", "shortlog", "rev-list", "for-each-ref") and not flags & {"-p", "--patch"}:
+        count = _number_after(arguments, r"-|-n|--max-count|HEAD~")
+        if count is None:
+            return open_ended(cause, is_large=not any(".." in flag or flag in ("--since", "--after") for flag in flags))
+        is_brief = flags & {"--oneline", "--format", "--pretty"} and not flags & GIT_SUMMARIES
+        return bounded(cause, count if is_brief else count * LINES_PER_COMMIT)
+    if command in ("diff", "show", "log", "ls-files", "ls-tree", "grep", "blame"):
+        summary = sorted(flags & GIT_SUMMARIES)
+        return open_ended(" ".join([cause, *summary]), is_large=not summary)
+    if command in ("status", "tag") or (command == "branch" and flags & {"-a", "-r", "--all"}):
+        return open_ended(cause, is_large=bool(flags & {"-uall", "--ignored"}) or "--untracked-files=all" in arguments)
+    return bounded(cause, 10) if command in ("branch", "stash", "worktree", "pull", "commit") else Gap(cause)

@@ -1,0 +1,23 @@
+"""Hooks come from strangers. Past any of these the answer is UNKNOWN."""
+
+MAX_SCRIPT_CHARS = 256 * 1024
+MAX_STEPS = 400_000
+"""For one hook, over all paths."""
+MAX_PATHS = 300
+MAX_CALL_DEPTH = 24
+MAX_LOOP_TURNS = 5_000
+MAX_STRING_CHARS = 1_000_000
+MAX_LIST_ITEMS = 50_000
+MAX_NUMBER = 2**63
+MAX_PATTERN_CHARS = 1_000
+CHARS_PER_STEP = 400
+ITEMS_PER_STEP = 4
+
+
+class LimitError(Exception):
+    """The script cannot be followed further. The message says why."""
+
+
+def check_size(chars: float) -> None:
+    if chars > MAX_STRING_CHARS:
+        raise LimitError("a very long string")

@@ -1,0 +1,162 @@
+"""Tries paths through a hook, and reports the one that sends the model most."""
+
+import re
+import warnings
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from claude_lint.client.events import EVENTS, OUTPUT_CAP, Event
+from claude_lint.hooks import files
+from claude_lint.hooks.delivery import Delivery, capped, deliver
+from claude_lint.hooks.evaluator import MISUSE, Run
+from claude_lint.hooks.gaps import Extent, Gap, known_part, narrowed, unknown
+from claude_lint.hooks.injection import Bound, BrokenScript, Injection, Invocation, Loss
+from claude_lint.hooks.library import launch
+from claude_lint.hooks.limits import MAX_PATHS, LimitError
+from claude_lint.hooks.state import INPUT, Analysis, Choices
+from claude_lint.hooks.values import JumpError, Process, Stream
+from claude_lint.source import Span
+from claude_lint.tree import Tree
+
+PLACEHOLDER = re.compile(r"\$\{(CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT)\}")
+
+
+class Outcome(NamedTuple):
+    choices: Choices
+    delivery: Delivery
+    gaps: list[Gap]
+    doubt: Gap | None
+    evidence: Span | None
+    broken_script: BrokenScript | None
+
+    @property
+    def weight(self) -> tuple[bool, bool, int, int]:
+        endless = [gap for gap in self.gaps if gap.extent is Extent.OPEN]
+        unseen = sum(gap.chars for gap in self.gaps if gap.extent is Extent.BOUNDED)
+        return bool(endless), any(gap.is_large for gap in endless), len(self.delivery.text), unseen
+
+
+def find_longest(invocation: Invocation, tree: Tree) -> Injection:
+    analysis = Analysis(invocation, tree)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about the script's string escapes and character classes
+        outcomes, is_complete = _explore(analysis)
+    return _summarise(invocation, outcomes, is_complete)
+
+
+def _explore(analysis: Analysis) -> tuple[list[Outcome], bool]:
+    """Give each question both answers once, and from the best path so far try every single change.
+
+    That takes about two paths a question, where all combinations would take thousands.
+    """
+    outcomes: list[Outcome] = []
+    answered: set[tuple[Hashable, bool]] = set()
+    tried: set[frozenset[Hashable]] = set()
+    new_answers: list[Choices] = [{}]
+    untried_changes: list[Hashable] = []
+    changed_last: Hashable = None
+    best: Outcome | None = None
+    while (new_answers or untried_changes) and len(outcomes) < MAX_PATHS and analysis.steps_left > 0:
+        if untried_changes and best:
+            changed_last = untried_changes.pop()
+            plan = best.choices | {changed_last: not best.choices[changed_last]}
+        else:
+            plan = new_answers.pop()
+        refused = frozenset(question for question, answer in plan.items() if not answer)
+        if refused in tried:
+            continue
+        tried.add(refused)
+        outcome = _follow(analysis, plan)
+        outcomes.append(outcome)
+        answered.update(outcome.choices.items())
+        for question, answer in outcome.choices.items():
+            if (question, not answer) not in answered:
+                answered.add((question, not answer))
+                analysis.steps_left -= len(outcome.choices) // 8
+                new_answers.append(outcome.choices | {question: not answer})
+        if best is None or outcome.weight > best.weight:
+            # Go on round from the change that helped, so that the earlier ones are not all tried again first.
+            waiting = [question for question in untried_changes if question in outcome.choices]
+            best, skipped = outcome, {*waiting, changed_last}
+            untried_changes = [question for question in outcome.choices if question not in skipped] + waiting
+    return outcomes, not new_answers and not untried_changes
+
+
+def _follow(analysis: Analysis, plan: Choices) -> Outcome:
+    invocation, tree = analysis.invocation, analysis.tree
+    folder = files.mounted(tree, invocation.folder)
+    environment = {"HOME": files.HOME, "CLAUDE_PROJECT_DIR": folder, **dict(invocation.env)}
+    if invocation.plugin_root is not None:
+        environment["CLAUDE_PLUGIN_ROOT"] = files.mounted(tree, invocation.plugin_root)
+    stdin, stdout, stderr = Stream(), Stream(), Stream()
+    run = Run(analysis, plan, Process(folder, {0: stdin, 1: stdout, 2: stderr}, environment))
+    try:
+        stdin.text = run.mark(Gap(INPUT, chars=200))
+        status = _start(run, invocation)
+        delivery = deliver(invocation, status if isinstance(status, int) else 0, stdout.text, stderr.text)
+    except files.ListingOpenedError:
+        return _follow(analysis, plan)
+    except (LimitError, JumpError, RecursionError, *MISUSE) as error:
+        run.doubt = unknown(str(error) if isinstance(error, LimitError) else "a script that cannot be followed")
+        return Outcome(run.choices, Delivery(), [], run.doubt, None, None)
+    gaps = [
+        narrowed(gap, run.ceilings[gap.cause]) if gap.cause in run.ceilings else gap
+        for gap in run.gaps.within(delivery.text)
+    ]
+    unknowns = (gap for gap in gaps + run.gaps.within(delivery.undecided) if gap.extent is Extent.UNKNOWN)
+    loudest = stderr if delivery.channel == "stderr" and stderr.text else stdout
+    return Outcome(
+        run.choices, delivery, gaps, run.doubt or next(unknowns, None), loudest.loudest[1], run.broken_script
+    )
+
+
+def _start(run: Run, invocation: Invocation) -> int | str:
+    if invocation.args is None:
+        return launch.spawn(run, ["sh", "-c", invocation.command])
+    words = (invocation.command, *invocation.args)
+    return launch.spawn(run, [PLACEHOLDER.sub(lambda match: run.variable(match[1]), word) for word in words])
+
+
+def _summarise(invocation: Invocation, outcomes: list[Outcome], is_complete: bool) -> Injection:
+    best = max(outcomes, key=lambda outcome: outcome.weight)
+    text = known_part(best.delivery.text).encode(errors="replace").decode()
+    is_always_broken = is_complete and all(outcome.broken_script for outcome in outcomes)
+    injection = Injection(
+        text=capped(text),
+        channel=best.delivery.channel,
+        uncapped_chars=len(text) if len(text) > OUTPUT_CAP else 0,
+        evidence=best.evidence if best.delivery.text else None,
+        losses=_losses(outcomes) if is_complete else (),
+        broken_script=best.broken_script if is_always_broken else None,
+    )
+    is_constant = all(outcome.delivery.text == best.delivery.text for outcome in outcomes)
+    if endless := [gap for gap in best.gaps if gap.extent is Extent.OPEN]:
+        gap = max(endless, key=lambda gap: gap.is_large)
+        is_feedback = best.delivery.channel == "stderr" and not is_constant
+        is_large = gap.is_large and not is_feedback
+        cause = known_part(gap.cause)
+        return injection._replace(bound=Bound.OPEN_ENDED, cause=cause, is_commonly_large=is_large, evidence=gap.place)
+    doubts = [outcome.doubt for outcome in (best, *outcomes) if outcome.doubt]
+    if not is_complete:
+        doubts.append(unknown("too many branches"))
+    if doubts and EVENTS.get(invocation.event, Event()).takes_context:
+        return injection._replace(
+            bound=Bound.UNKNOWN, cause=known_part(doubts[0].cause), evidence=injection.evidence or doubts[0].place
+        )
+    if best.gaps or not is_constant:
+        unseen = min(best.weight[3], max(0, OUTPUT_CAP - len(text)))
+        return injection._replace(bound=Bound.AT_MOST, unseen_chars=unseen)
+    return injection
+
+
+def _losses(outcomes: list[Outcome]) -> tuple[Loss, ...]:
+    # A script that gets it right on one path knows the protocol: its other paths are for other clients, or impossible.
+    if any(outcome.delivery.channel == "context" for outcome in outcomes):
+        return ()
+    has_delivered = any(outcome.delivery.text for outcome in outcomes)
+    found: dict[str, Loss] = {}
+    for outcome in outcomes:
+        loss = outcome.delivery.loss
+        if loss and (loss.is_certain or not has_delivered):
+            found.setdefault(loss.reason, loss._replace(evidence=outcome.evidence))
+    return tuple(found.values())

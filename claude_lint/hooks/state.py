@@ -1,0 +1,179 @@
+"""One path through a hook: what it has assumed so far, and how it reasons about values that it does not know."""
+
+import json
+import re
+from collections.abc import Hashable, Iterable
+
+from claude_lint.hooks.gaps import LINE_CHARS, WORD_CHARS, Gap, Gaps, has_gap, is_gap, known_part, narrowed, unknown
+from claude_lint.hooks.injection import BrokenScript, Invocation
+from claude_lint.hooks.limits import CHARS_PER_STEP, MAX_STEPS, LimitError, check_size
+from claude_lint.hooks.program import External, Value
+from claude_lint.hooks.values import Process, Stream
+from claude_lint.source import Span
+from claude_lint.tree import Tree
+
+Choices = dict[Hashable, bool]
+INPUT = "the hook's input"
+DIAGNOSTIC_SWITCH = re.compile("DEBUG|VERBOSE|TRACE")
+
+
+class Analysis:
+    """What all the paths through one hook share."""
+
+    def __init__(self, invocation: Invocation, tree: Tree) -> None:
+        self.invocation = invocation
+        self.tree = tree
+        self.gaps = Gaps()
+        self.steps_left = MAX_STEPS
+        self.cache: dict[Hashable, Value] = {}
+        self.opened_listings: set[str] = set()
+
+    def spend(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise LimitError("too many steps")
+
+
+class State:
+    def __init__(self, analysis: Analysis, plan: Choices, process: Process) -> None:
+        self.analysis = analysis
+        self.gaps = analysis.gaps
+        self.process = process
+        self.plan = plan
+        self.choices: Choices = {}
+        self.guesses = 0
+        self.assumed: dict[str, Value] = {}
+        """The value that a gap was taken to equal."""
+        self.ceilings: dict[str, int] = {}
+        """By cause: the characters that a gap was taken not to pass."""
+        self.repeating: list[str] = []
+        """The causes of the gaps being looped over. Cutting one item short does not limit the whole."""
+        self.written: dict[str, Stream] = {}
+        self.place: Span | None = None
+        self.doubt: Gap | None = None
+        """Something that may have printed, and was not followed."""
+        self.broken_script: BrokenScript | None = None
+        self.was_broken_script_tested = False
+        self.has_changed_modes = False
+
+    # Making gaps
+
+    def mark(self, gap: Gap, identity: Hashable = None) -> str:
+        return self.gaps.mark(gap._replace(place=gap.place or self.place), identity)
+
+    def give_up(self, cause: str) -> str:
+        self.doubt = self.doubt or unknown(cause)._replace(place=self.place)
+        return self.mark(unknown(cause))
+
+    def derive(self, operation: str, *operands: Value) -> str:
+        """The result of an operation that is not modelled, taken to be about the size of its operands."""
+        text = self.show([*operands])
+        if not has_gap(text) or len(known_part(text)) > 2 * LINE_CHARS:
+            return self.mark(unknown(operation), text)
+        return self.mark(self.gaps.widest(text), (operation, text))
+
+    def word(self, operation: str, *operands: Value) -> str:
+        """A short result, whatever the operands: a number, a date, a yes or no."""
+        return self.mark(Gap(operation), self.show([*operands]))
+
+    def count(self, text: str, unit: int) -> str:
+        causes = tuple(gap.cause for gap in self.gaps.within(text) if gap.cause not in self.repeating)
+        return self.mark(Gap("a count", chars=WORD_CHARS // 8, counts=(causes, unit)), text)
+
+    def narrow(self, text: str, chars: int, lines: int, identity: Hashable = None) -> str:
+        def change(gap: Gap) -> Gap:
+            return gap if gap.cause in self.repeating else narrowed(gap, chars, lines)
+
+        return self.gaps.change(text, change, identity)
+
+    def stands_for_many(self, value: Value) -> bool:
+        return any(gap.lines > 1 for gap in self.gaps.within(self.show(value)))
+
+    def variable(self, name: str, default: Value = None) -> Value:
+        """From the environment. Where the script gives a default, that is how its author expects it to run."""
+        if name in self.process.environment:
+            return self.process.environment[name]
+        if default or DIAGNOSTIC_SWITCH.search(name):
+            return default
+        return self.mark(Gap(f"${name}"))
+
+    # Deciding
+
+    def choose(self, question: Hashable) -> bool:
+        """Answer what cannot be known. The search comes back for the other answer."""
+        self.guesses += 1
+        return self.choices.setdefault(question, self.plan.get(question, True))
+
+    def is_true(self, value: Value) -> bool:
+        if is_gap(value):
+            value = value.strip()
+            return bool(self.assumed[value]) if value in self.assumed else self.choose(value)
+        if isinstance(value, External):
+            return self.choose(value)
+        return bool(value) or (self.process.language != "python" and isinstance(value, list | dict))
+
+    def equals(self, left: Value, right: Value) -> bool:
+        if isinstance(left, list | dict) or isinstance(right, list | dict):
+            return bool(self.plain(left) == self.plain(right))
+        if has_gap(right) or isinstance(right, External):
+            left, right = right, left
+        if left == right or not (has_gap(left) or isinstance(left, External)):
+            return bool(left == right)
+        if not right:
+            return not self.is_true(left)
+        if left in self.assumed:
+            return bool(self.assumed[left] == right)
+        is_equal = self.choices.get(left) is not False and self.choose((left, "==", right))
+        if is_equal:
+            self.assumed[left] = right
+        return is_equal
+
+    def exceeds(self, left: Value, right: Value) -> bool:
+        if not has_gap(left) and not has_gap(right):
+            return bool(self.plain(left) > self.plain(right))
+        answer = self.choose((left, ">", right))
+        smaller, larger = (right, left) if answer else (left, right)
+        if has_gap(smaller) and isinstance(larger, int):
+            causes, unit = self.gaps.widest(smaller).counts
+            self.ceilings |= dict.fromkeys(causes, max(0, larger) * unit)
+        return answer
+
+    # Turning values into text
+
+    def plain(self, value: Value) -> Value:
+        """A copy that holds only JSON types. It is paid for, since shared parts can make a value vast."""
+        self.analysis.spend(1 + len(value) // CHARS_PER_STEP if isinstance(value, str) else 1)
+        if isinstance(value, list):
+            return [self.plain(item) for item in value]
+        if isinstance(value, dict):
+            return {self.show(key): self.plain(item) for key, item in value.items()}
+        if value is None or isinstance(value, str | int | float):
+            return value
+        return self.mark(Gap("an object"), value if isinstance(value, tuple) else None)
+
+    def to_json(self, value: Value, indent: int | None = None) -> str:
+        separators = (",", ":") if indent is None and self.process.language != "python" else None
+        encoder = json.JSONEncoder(ensure_ascii=False, indent=indent and min(indent, 8), separators=separators)
+        return self.join(encoder.iterencode(self.plain(value)))
+
+    def show(self, value: Value) -> str:
+        if isinstance(value, str):
+            return str(value)
+        if isinstance(value, list | dict):
+            return self.to_json(value).replace('"', "'")  # Python and Node both print what is not JSON
+        if value is None or isinstance(value, bool):
+            return str(value) if self.process.language == "python" else json.dumps(value)
+        return str(self.plain(value))
+
+    def join(self, parts: Iterable[Value], separator: str = "") -> str:
+        texts, size = [], 0
+        for part in parts:
+            texts.append(self.show(part))
+            size += len(texts[-1]) + len(separator)
+            check_size(size)
+        return separator.join(texts)
+
+    def write(self, text: str, stream: Stream | None = None) -> None:
+        stream = stream or self.process.streams[1]
+        self.analysis.spend((len(stream.text) // 20 + len(text)) // CHARS_PER_STEP)
+        stream.write(text, self.place)
