@@ -52,7 +52,8 @@ def apply_edits(edits: Iterable[Edit]) -> dict[str, str]:
         by_file[edit.span.source].append(edit)
     texts = {}
     for source, own in by_file.items():
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for edit in sorted(own, key=lambda edit: edit.span.start):
             if edit.span.start < done:
                 raise ValueError(f"edits overlap in {source.path}")

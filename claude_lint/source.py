@@ -33,6 +33,11 @@ class Source:
         return starts
 
     @property
+    def is_garbled(self) -> bool:
+        """UTF-16 without a BOM is valid UTF-8, full of NULs."""
+        return not self.is_utf8 or "\0" in self.text[:4]
+
+    @property
     def newline(self) -> str:
         first = LINE_BREAK.search(self.text)
         return first[0] if first else "\n"

@@ -8,6 +8,7 @@ import re
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 MARKS = {"⟨bow⟩": "\x01", "⟨eow⟩": "\x02", "⟨shift⟩": "\x03", "⟨caps⟩": "\x04"}
@@ -35,7 +36,7 @@ def write_vocabulary(family: str, data_file: str) -> None:
 def record_counts() -> None:
     token_count = import_module("ctok").token_count
     path = ROOT / "fixtures" / "token-counts.jsonl"
-    samples = [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
+    samples: list[dict[str, Any]] = [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
     for sample in samples:
         for family, (_, version, frame) in FAMILIES.items():
             sample[family] = token_count(sample["text"], version) - frame

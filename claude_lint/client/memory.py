@@ -31,6 +31,6 @@ AUTO_MEMORY_LINES = 200
 AUTO_MEMORY_CHARS = 25_000
 AUTO_MEMORY_FRAME = (
     "<system-reminder>\nAuto-memory is shown below.\n\nContents of {path} (user's auto-memory, persists across "
-    "conversations):\n\nEach line's leading \"> \" was added here: leave it out of edits to the file.\n\n"
+    'conversations):\n\nEach line\'s leading "> " was added here: leave it out of edits to the file.\n\n'
     "{text}\n</system-reminder>"
 )

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from claude_lint.hooks import Bound
 from claude_lint.project.document import Document
-from claude_lint.source import Span
+from claude_lint.source import Source, Span
 from claude_lint.tokens import Counter
 
 MEMORY_KINDS = ("memory", "import", "rule")
@@ -32,6 +32,7 @@ class Cause(StrEnum):
     FALLBACK_OFF = "fallback-off"
     SHADOWED = "shadowed"
     DEFECTIVE = "defective"
+    UNREADABLE = "unreadable"
 
 
 @dataclass(eq=False)
@@ -77,6 +78,11 @@ class Entry:
     @property
     def real_path(self) -> str:
         return self.document.path if self.document else self.path
+
+    @property
+    def anchor(self) -> Span:
+        """What to point at for the entry as a whole."""
+        return self.document.first_line if self.document else Source(self.path).span(0, 0)
 
     @property
     def root_path(self) -> str:

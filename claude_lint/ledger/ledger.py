@@ -14,7 +14,9 @@ from claude_lint.ledger.memory import Memory
 from claude_lint.ledger.settings import mcp_entries, setting_entries, style_entries
 from claude_lint.project import Project
 from claude_lint.project.agents import Agent
+from claude_lint.project.document import Document
 from claude_lint.project.reader import Misplaced
+from claude_lint.project.suppressions import Suppression, suppressions_in_document, suppressions_in_json
 from claude_lint.tokens import counter
 
 
@@ -60,12 +62,43 @@ class Ledger:
         return [*self._read_entries, *self._unread_entries()]
 
     @cached_property
+    def documents(self) -> dict[Document, Entry]:
+        """Every Markdown file that the client reads, with its first entry. Memory that is switched off is left out."""
+        found: dict[Document, Entry] = {}
+        for entry in self._read_entries:
+            is_off = entry.kind in MEMORY_KINDS and entry.cause in (Cause.CHOICE, Cause.FALLBACK_OFF)
+            # A skill or agent that is also imported is still a skill or an agent.
+            if entry.document and not is_off and found.setdefault(entry.document, entry).kind == "import":
+                found[entry.document] = entry
+        return found
+
+    @cached_property
     def misplaced(self) -> list[Misplaced]:
         """Less those that load all the same, through an import or a link."""
         loaded = {entry.real_path for entry in self._read_entries if entry.document}
         self.project.note_misplaced()
         found = self.project.reader.misplaced.values()
         return [misplaced for misplaced in found if self.project.tree.resolve(misplaced.path) not in loaded]
+
+    @property
+    def unreadable(self) -> dict[str, str]:
+        """Each file that could not be used, and why."""
+        return {
+            entry.path: self.project.reader.unreadable[entry.path]
+            for entry in self.entries
+            if entry.cause is Cause.UNREADABLE
+        }
+
+    @cached_property
+    def suppressions(self) -> list[Suppression]:
+        with_documents = {entry.document: entry.kind for entry in self._read_entries if entry.document}
+        found = [
+            suppression
+            for document, kind in with_documents.items()
+            for suppression in suppressions_in_document(document, strips_comments=kind in MEMORY_KINDS)
+        ]
+        roots = [*(file.root for file in self.project.settings.files), *(file.root for file in self.project.mcp_files)]
+        return [*found, *(suppression for root in roots for suppression in suppressions_in_json(root))]
 
     @cached_property
     def fixed_tokens(self) -> int:
@@ -105,7 +138,7 @@ class Ledger:
             yield never(misplaced.kind, misplaced.path, label(misplaced.path), misplaced.reason, Cause.MISPLACED)
         for path, reason in self.project.reader.unreadable.items():
             kind = "setting" if path.endswith(".json") else "memory"
-            yield never(kind, path, label(path), f"it {reason}", Cause.DEFECTIVE)
+            yield never(kind, path, label(path), f"it {reason}", Cause.UNREADABLE)
 
 
 def _model_of(project: Project, name: str | None) -> Model:

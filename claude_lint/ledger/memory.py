@@ -152,7 +152,9 @@ class Memory:
 
     def _drop_what_loads_another_way(self) -> None:
         loaded = {entry.real_path for entry in self.entries if entry.when is not When.NEVER}
-        self.entries = [entry for entry in self.entries if entry.when is not When.NEVER or entry.real_path not in loaded]
+        self.entries = [
+            entry for entry in self.entries if entry.when is not When.NEVER or entry.real_path not in loaded
+        ]
 
 
 def _startup_reason(root: Root) -> str:

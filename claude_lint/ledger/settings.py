@@ -33,7 +33,9 @@ def style_entries(project: Project, count: Counter) -> Iterator[Entry]:
         text = trim(style.document.body)
         reason = "its plugin forces it" if style.is_forced else "`outputStyle` selects it"
         framed = STYLE_FRAME.format(name=style.name, text=text)
-        yield Entry("output-style", When.STARTUP, style.path, style.name, reason, text, framed, count, document=style.document)
+        yield Entry(
+            "output-style", When.STARTUP, style.path, style.name, reason, text, framed, count, document=style.document
+        )
 
 
 def setting_entries(project: Project, count: Counter) -> Iterator[Entry]:
@@ -48,7 +50,9 @@ def setting_entries(project: Project, count: Counter) -> Iterator[Entry]:
     main = settings.get("agent").string
     if agent := next((agent for agent in project.agents if agent.name == main and not agent.defect), None):
         reason = "`agent` makes its body the system prompt of the main conversation"
-        yield Entry("setting", When.STARTUP, agent.path, f"agent {main}", reason, trim(agent.document.body), count=count)
+        yield Entry(
+            "setting", When.STARTUP, agent.path, f"agent {main}", reason, trim(agent.document.body), count=count
+        )
     for name in dict.fromkeys(name for node in settings.each("enabledPlugins") for name in node.members):
         if (switch := settings.get("enabledPlugins", name)).value:
             reason = "an enabled plugin adds its own skills, agents and hooks, which are installed elsewhere"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from claude_lint.config import BUDGET_GROUPS
 from claude_lint.ledger.entry import Entry, total
 from claude_lint.ledger.ledger import Ledger
 from claude_lint.project import Project
@@ -11,7 +12,6 @@ from claude_lint.tree import Tree
 from claude_lint.tree.memory import SharedTree
 
 _KIND_GROUPS = {"import": "memory", "wrapper": "memory", "memory": "memory", "command": "skills"}
-GROUPS = ("memory", "rules", "skills", "agents", "output-styles", "hooks", "settings")
 
 
 def group_of(kind: str) -> str:
@@ -63,7 +63,9 @@ class Survey:
 
     @property
     def fixed_by_group(self) -> dict[str, int]:
-        totals = {group: total(entry for entry in self.fixed if group_of(entry.kind) == group) for group in GROUPS}
+        totals = {
+            group: total(entry for entry in self.fixed if group_of(entry.kind) == group) for group in BUDGET_GROUPS
+        }
         return {group: tokens for group, tokens in totals.items() if tokens}
 
     @property

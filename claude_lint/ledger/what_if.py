@@ -58,7 +58,9 @@ class WhatIf:
     def _for_skill(self, skill: Skill, document: Document) -> Savings | None:
         listing, namesakes = self._ledger.listing, self._skills_by_name[skill.name]
         edited = [replace(skill, document=document) if other is skill else other for other in namesakes]
-        before, after = ([line for _, line in listing.lines_for(group) if line.is_fixed] for group in (namesakes, edited))
+        before, after = (
+            [line for _, line in listing.lines_for(group) if line.is_fixed] for group in (namesakes, edited)
+        )
         growth = sum(display_width(line.text) for line in after) - sum(display_width(line.text) for line in before)
         if growth and max(listing.demand, listing.demand + growth) > listing.budget:
             return None

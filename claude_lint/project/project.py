@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -16,11 +17,13 @@ from claude_lint.project.settings import Layer, Settings, SettingsFile
 from claude_lint.project.skills import Skill, find_commands, find_skills
 from claude_lint.project.styles import Style, find_styles
 from claude_lint.project.workflows import Workflow, find_workflows
+from claude_lint.source import Source
 from claude_lint.syntax.patterns import FileIndex
 from claude_lint.syntax.text import collation_key
 from claude_lint.tree import Tree
 
 _NESTED_NAMES = ("/CLAUDE.md\0", "/CLAUDE.local.md\0", "/AGENTS.md\0", "/.claude/", "/.claude\0")
+_PATH_VARIABLE = re.compile(r"""^["']?(?:\$\{?\w+\}?|\{\w+\}|<[\w -]+>)["']?/""")
 
 
 class Project:
@@ -119,6 +122,13 @@ class Project:
         for key in keys:
             value = value.get(key) if isinstance(value, dict) else None
         return value
+
+    def script_of(self, skill: Skill, written: str) -> Source | None:
+        """A script that a skill names, from its own folder or the project's."""
+        path = _PATH_VARIABLE.sub("", written)
+        places = (self.tree.join(base, path) for base in (self.tree.parent(skill.path), skill.base, self.folder))
+        # A reader of its own, because a script that cannot be read is no fault in the configuration.
+        return next(filter(None, map(Reader(self.tree).source, places)), None)
 
     def note_misplaced(self) -> None:
         note_misplaced(self.reader, self.folder)

@@ -85,7 +85,9 @@ class Reader:
             self.note(Misplaced(path, kind, Mistake.OUTSIDE, reason, "move its target into the repository", True))
         else:
             # The target may be generated, installed or in a submodule.
-            self.note(Misplaced(path, kind, Mistake.DANGLING, "it is a link to nothing", "mend or remove the link", True))
+            self.note(
+                Misplaced(path, kind, Mistake.DANGLING, "it is a link to nothing", "mend or remove the link", True)
+            )
         return False
 
     def note(self, misplaced: Misplaced) -> None:

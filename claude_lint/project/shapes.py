@@ -13,7 +13,9 @@ _TESTS: dict[str, Callable[[Node], bool]] = {
     "an object": lambda node: isinstance(node.value, dict),
     "an object or a boolean": lambda node: isinstance(node.value, dict | bool),
     "a list": lambda node: isinstance(node.value, list),
-    "a list of strings": lambda node: isinstance(node.value, list) and all(isinstance(i.value, str) for i in node.items),
+    "a list of strings": lambda node: (
+        isinstance(node.value, list) and all(isinstance(i.value, str) for i in node.items)
+    ),
     "a number above 0": lambda node: (node.number or 0) > 0,
     "a whole number above 0": lambda node: (node.number or 0) > 0 and (node.number or 0) % 1 == 0,
     "a number above 0 and at most 1": lambda node: 0 < (node.number or 0) <= 1,

@@ -3,7 +3,7 @@
 import re
 
 from claude_lint.source import LINE_BREAK
-from claude_lint.syntax.markdown import blocks
+from claude_lint.syntax.markdown import Block, blocks
 
 _BLANK_LINES = re.compile(r"[\r\n]*")
 _OPENING = re.compile(r"(?:^|\r) {0,3}<!--", re.MULTILINE)
@@ -14,7 +14,7 @@ def comment_blocks(text: str) -> list[tuple[int, int]]:
     if "<!--" not in text or not _OPENING.search(text):
         return []
     found = []
-    previous = None
+    previous: Block | None = None
     for block in blocks(text):
         raw = text[block.start : block.end]
         # CommonMark lets an indented comment interrupt a paragraph. The client's parser does not.
@@ -29,7 +29,8 @@ def comment_blocks(text: str) -> list[tuple[int, int]]:
 
 def blank_comments(text: str, filler: str = "") -> str:
     """Remove every closed comment, or overwrite it with `filler` to keep offsets."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     while (start := text.find("<!--", done)) >= 0 and (end := text.find("-->", start + 4)) >= 0:
         parts += text[done:start], filler * (end + 3 - start)
         done = end + 3
@@ -38,7 +39,8 @@ def blank_comments(text: str, filler: str = "") -> str:
 
 def strip_comments(text: str) -> str:
     """Removing any comment also turns the whole text to LF."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end in comment_blocks(text):
         rest = blank_comments(text[start:end])
         parts += text[done:start], rest if rest.strip() else ""

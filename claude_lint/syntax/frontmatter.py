@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from frontmatter.default_handlers import BaseHandler
 
@@ -36,7 +36,7 @@ class Frontmatter(NamedTuple):
         return self.get(key).as_text.strip().lower() in TRUE_WORDS
 
 
-class ClientHandler(BaseHandler):  # type: ignore[misc]
+class ClientHandler(BaseHandler):
     """Unlike the stock handler: it allows a BOM but no blank line first, closes mid-line, and repairs."""
 
     FM_BOUNDARY = re.compile(f"{BOM}?---\\s*\\n")
@@ -50,9 +50,9 @@ class ClientHandler(BaseHandler):  # type: ignore[misc]
         block, _, rest = self.FM_BOUNDARY.sub("", text, count=1).partition(self.END_DELIMITER)
         return block, rest.lstrip()
 
-    def load(self, fm: str, **kwargs: Any) -> Frontmatter:
-        block: Span = kwargs["block"]
-        lines = fm.split("\n")
+    def read(self, block: Span) -> Frontmatter:
+        """In place of `load`, whose plain values would lose their positions."""
+        lines = block.text.split("\n")
         try:
             return Frontmatter(_Rewritten(block, lines, lines).parse(), block)
         except _FaultError as first:
@@ -73,7 +73,7 @@ def read_frontmatter(source: Source) -> Frontmatter:
     block, body = _HANDLER.split(text)
     if len(block) > MAX_FRONTMATTER_CHARS:
         raise UnreadableError(f"has frontmatter longer than the limit of {MAX_FRONTMATTER_CHARS:,} characters")
-    loaded = _HANDLER.load(block, block=source.span(opening.end(), opening.end() + len(block)))
+    loaded = _HANDLER.read(source.span(opening.end(), opening.end() + len(block)))
     return loaded._replace(body_start=len(text) - len(body))
 
 
@@ -120,7 +120,9 @@ class _Rewritten:
     def parse(self) -> Node:
         source = self._block.source
         try:
-            root = parse_yaml("\n".join(self._rewritten), lambda start, end: source.span(self._at(start), self._at(end)))
+            root = parse_yaml(
+                "\n".join(self._rewritten), lambda start, end: source.span(self._at(start), self._at(end))
+            )
         except YamlError as error:
             offset = min(self._at(error.offset), max(self._block.start, self._block.end - 1))
             raise _FaultError(source.line_at(offset), str(error)) from error

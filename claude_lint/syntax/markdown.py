@@ -19,7 +19,8 @@ _KINDS: dict[str, BlockKind] = {
     "code_block": "code",
     "html_block": "html",
 }
-_LINK = re.compile(r"(`+)[^`\n]{1,500}\1|\]\(\s{0,9}(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,99}\)){1,500}+))")
+_TARGET = re.compile(r"\]\(\s{0,9}(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,99}\)){1,500}+))")
+_LINK = re.compile(r"(`{1,3})[^`\n]{1,500}+\1|" + _TARGET.pattern)
 
 
 class Block(NamedTuple):
@@ -33,7 +34,6 @@ class Block(NamedTuple):
     """The text without those marks."""
     is_nested: bool
     in_list: bool
-    in_tight_list: bool
     level: int
     """A heading's, from 1 to 6."""
     language: str
@@ -83,7 +83,6 @@ def blocks(text: str) -> tuple[Block, ...]:
                     content=tokens[index + 1].content if token.nesting else token.content,
                     is_nested=token.level > 0,
                     in_list=open_items > 0,
-                    in_tight_list=token.hidden,
                     level=int(token.tag[1]) if kind == "heading" else 0,
                     language=(token.info.split() or [""])[0].lower(),
                 )
@@ -105,6 +104,11 @@ def sections(text: str) -> list[Section]:
     if text[:own_end].strip():
         found.append(Section("", 0, 0, own_end, own_end))
     return found[::-1]
+
+
+def link_targets(text: str) -> set[str]:
+    """What may be link targets, found without parsing. `links` tells which are."""
+    return {match[1] or match[2] for match in _TARGET.finditer(text)}
 
 
 def links(text: str) -> list[Link]:

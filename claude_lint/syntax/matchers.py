@@ -20,7 +20,9 @@ class UndecidedError(Exception):
 
 def exact_names(matcher: str) -> list[str] | None:
     """The names that the matcher lists, or None if the client takes it for a regular expression."""
-    return [name.strip() for name in re.split("[|,]", matcher) if name.strip()] if _NAME_LIST.fullmatch(matcher) else None
+    return (
+        [name.strip() for name in re.split("[|,]", matcher) if name.strip()] if _NAME_LIST.fullmatch(matcher) else None
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -37,7 +39,7 @@ def first_match(matcher: str, names: tuple[str, ...]) -> str | None:
         compiled = regex.compile(matcher)
         return next((name for name in names if compiled.search(name, timeout=REGEX_TIMEOUT_SECONDS)), None)
     except regex.error as error:
-        raise ValueError(error.msg) from error
+        raise ValueError(str(error)) from error
     except (TimeoutError, RecursionError) as error:
         raise UndecidedError from error
 

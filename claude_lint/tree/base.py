@@ -170,6 +170,10 @@ class Tree(ABC):
             path = self.parent(path)
         return True
 
+    def would_ignore(self, path: str) -> bool:
+        """Whether git would ignore a file that does not exist yet."""
+        return self.is_personal(path)
+
     def _is_fenced_off(self, real: str) -> bool:
         # CI checkouts keep credentials in .git, and `cost --text` prints what a file imports.
         return self.home is None and (self.is_outside(real) or "/.git/" in f"/{real}/")

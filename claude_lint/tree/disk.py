@@ -47,6 +47,11 @@ class DiskTree(Tree):
                 return self._ask_git()
         return self._walk_by_gitignore()
 
+    def would_ignore(self, path: str) -> bool:
+        with suppress(git.GitError):  # which is also how git says no
+            return bool(git.run(self.root, "check-ignore", "--", path))
+        return self.is_personal(path)
+
     def _ask_git(self) -> Inventory:
         untracked = ("ls-files", "-z", "--others", "--exclude-standard", *(f"--exclude={n}" for n in _LOCAL_NAMES))
         with git.start(self.root, *untracked, "--ignored", "--directory") as listing_ignored:
@@ -77,13 +82,13 @@ class DiskTree(Tree):
     def _gitignore(self, path: str) -> "GitIgnoreSpec":
         from pathspec import GitIgnoreSpec
 
-        patterns = []
+        lines: list[GitIgnoreSpec] = []
         with suppress(UnreadableError):
             for line in self.source(path).text.removeprefix("\ufeff").splitlines():
                 with suppress(ValueError):
                     # pathspec backtracks, so a line made of wildcards would never finish.
-                    patterns += GitIgnoreSpec.from_lines([line] if line.count("*") <= 6 else []).patterns
-        return GitIgnoreSpec(patterns)
+                    lines.append(GitIgnoreSpec.from_lines([line] if line.count("*") <= 6 else []))
+        return GitIgnoreSpec([pattern for line in lines for pattern in line.patterns])
 
 
 def _kind_of(entry: "os.DirEntry[str]") -> Kind:

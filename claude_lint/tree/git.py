@@ -55,4 +55,6 @@ def split_names(output: bytes) -> list[str]:
 def _trusted_folders(root: str) -> list[str]:
     """The PATH, less the folders in which the project could have put a `git` of its own."""
     inside = os.path.join(os.path.normpath(root), "")
-    return [folder for folder in os.get_exec_path() if os.path.isabs(folder) and not (folder + os.sep).startswith(inside)]
+    return [
+        folder for folder in os.get_exec_path() if os.path.isabs(folder) and not (folder + os.sep).startswith(inside)
+    ]

@@ -60,7 +60,7 @@ class MemoryTree(Tree):
         return Inventory(sorted(self._files))
 
 
-class _View(Tree):
+class View(Tree):
     """Another tree, unchanged. It shares that tree's sources, so nothing is read or parsed twice."""
 
     def __init__(self, base: Tree, home: str | None) -> None:
@@ -85,12 +85,15 @@ class _View(Tree):
     def is_personal(self, path: str) -> bool:
         return self._base.is_personal(path)
 
+    def would_ignore(self, path: str) -> bool:
+        return self._base.would_ignore(path)
+
     def source(self, path: str) -> Source:
         real = self.resolve(path)
         return self._base.source(real) if real else super().source(path)
 
 
-class SharedTree(_View):
+class SharedTree(View):
     """What a colleague's checkout would hold."""
 
     def __init__(self, base: Tree) -> None:
@@ -101,7 +104,7 @@ class SharedTree(_View):
         return {name: kind for name, kind in super().list_folder(real).items() if self.join(real, name) not in ignored}
 
 
-class EditedTree(_View):
+class EditedTree(View):
     """A tree with some files replaced or added, by their real paths."""
 
     def __init__(self, base: Tree, texts: Mapping[str, str]) -> None:

@@ -1,0 +1,52 @@
+"""The group of commands, and the one place where errors become exit statuses."""
+
+import os
+
+import click
+
+from claude_lint import __version__
+from claude_lint.cli import EXIT_COULD_NOT_RUN
+from claude_lint.cli.check import check
+from claude_lint.cli.cost import cost
+from claude_lint.cli.diff import diff
+from claude_lint.cli.init import init
+from claude_lint.cli.output import notify
+from claude_lint.cli.rule import rule
+from claude_lint.errors import LintError
+
+_OWN_FLAGS = ("--help", "-h", "--version", "-V")
+
+
+class _CheckByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_named = args[0] in (*self.commands, *_OWN_FLAGS) if args else ctx.resilient_parsing
+        return super().parse_args(ctx, args if is_named else ["check", *args])
+
+
+@click.group(
+    cls=_CheckByDefault,
+    commands=[check, cost, diff, rule, init],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, "-V", "--version", message="claude-lint %(version)s")
+def app() -> None:
+    """Find out what your Claude Code configuration costs on every request, and where it silently fails.
+
+    `claude-lint [PATH...]` is short for `claude-lint check [PATH...]`.
+    """
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        return int(app.main(arguments, "claude-lint", standalone_mode=False) or 0)
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except click.ClickException as error:
+        notify(f"error: {' '.join(error.format_message().split())}")
+    except LintError as error:
+        notify(f"error: {error}")
+    except Exception as error:
+        if os.environ.get("CLAUDE_LINT_DEBUG"):
+            raise
+        notify(f"error: this is a bug in claude-lint ({error!r}); CLAUDE_LINT_DEBUG=1 shows where")
+    return EXIT_COULD_NOT_RUN

@@ -1,0 +1,34 @@
+"""Results go to stdout or a file, always as UTF-8. Everything else goes to stderr."""
+
+import os
+import sys
+
+from claude_lint.errors import LintError
+from claude_lint.report.terminal import printable
+
+
+def wants_colour(output_file: str | None) -> bool:
+    if output_file or os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+
+
+def emit(text: str, output_file: str | None = None) -> None:
+    # A file name that is not UTF-8 becomes `\udcff`, which is also its escape in JSON.
+    data = text.encode("utf-8", "backslashreplace")
+    try:
+        if output_file:
+            os.makedirs(os.path.dirname(output_file) or ".", exist_ok=True)
+            with open(output_file, "wb") as file:
+                file.write(data)
+        else:
+            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise LintError(f"cannot write {output_file or 'the output'}: {error.strerror}") from error
+
+
+def notify(message: str) -> None:
+    print(printable(message), file=sys.stderr)

@@ -1,0 +1,68 @@
+"""Flags and notices that several commands have."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from claude_lint.client.models import TOKENIZERS
+
+if TYPE_CHECKING:
+    from claude_lint.ledger import Survey
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+user_option = click.option(
+    "--user", is_flag=True, help="Also read your home directory, and what lies outside the repository."
+)
+plugin_option = click.option(
+    "--plugin",
+    "plugins",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    help="Run this Python file, and use the rules in it.",
+)
+
+
+def project_options(command: Command) -> Command:
+    for option in (
+        click.option("--isolated", is_flag=True, help="Ignore the project's claude-lint configuration."),
+        click.option(
+            "--config", "config_file", type=click.Path(exists=True, dir_okay=False), help="Use this configuration."
+        ),
+        click.option(
+            "--tokenizer", type=click.Choice(TOKENIZERS), help="Count with this vocabulary, not the model's own."
+        ),
+        click.option("--model", help="A model alias or id. By default, the project's `model` setting."),
+    ):
+        command = option(command)
+    return command
+
+
+def output_options(*formats: str) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        command = click.option(
+            "-o", "--output-file", type=click.Path(dir_okay=False), help="Write here, not to stdout."
+        )(command)
+        names = ("--format", "--output-format", "output_format")
+        return click.option(*names, type=click.Choice(formats), default=formats[0], help="How to print the result.")(
+            command
+        )
+
+    return decorate
+
+
+def list_option(name: str, metavar: str, help_text: str) -> Callable[[Command], Command]:
+    """It can be repeated, and takes comma-separated values."""
+
+    def split(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(part.strip() for value in values for part in value.split(",") if part.strip())
+
+    return click.option(name, multiple=True, callback=split, metavar=metavar, help=help_text)
+
+
+def notices_about(survey: "Survey") -> Iterator[str]:
+    if survey.is_empty:
+        yield f"Nothing was found: there is no Claude Code configuration in {survey.tree.absolute(survey.folder)}."
+    if not survey.ledger.model.is_known:
+        yield f"note: the model `{survey.ledger.model.id}` is not known, so it is counted like the default one."

@@ -1,0 +1,132 @@
+"""The linter's own configuration: `.claude-lint.toml`, or `[tool.claude-lint]` in pyproject.toml."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from claude_lint.client.models import TOKENIZERS, Price
+from claude_lint.errors import LintError, UnreadableError
+from claude_lint.source import BOM, Source
+from claude_lint.wording import did_you_mean, listed
+
+T = TypeVar("T")
+
+CONFIG_FILE = ".claude-lint.toml"
+SEVERITIES = ("error", "warning", "note")
+BUDGET_GROUPS = ("memory", "rules", "skills", "agents", "output-styles", "hooks", "settings")
+
+
+class Config(NamedTuple):
+    select: Sequence[str] = ("ALL",)
+    ignore: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    per_file_ignores: Mapping[str, Sequence[str]] = {}
+    severity: Mapping[str, str] = {}
+    thresholds: Mapping[str, int] = {}
+    fail_on: str = "warning"
+    model: str | None = None
+    tokenizer: str | None = None
+    budget: Mapping[str, int] = {}
+    """By group, and under "total" for the whole."""
+    side_effects: Mapping[str, Sequence[str]] = {}
+    prices: Mapping[str, Price] = {}
+    source: Source | None = None
+    """The file that it came from. Its patterns are relative to that file's folder."""
+
+
+def parse_config(source: Source) -> Config | None:
+    """None for a pyproject.toml without our table."""
+    is_pyproject = source.path.rpartition("/")[2] == "pyproject.toml"
+    if is_pyproject and "claude-lint" not in source.text:
+        return None
+    import tomllib
+
+    try:
+        table = tomllib.loads(source.text.removeprefix(BOM))
+        if is_pyproject and (table := _table(table.get("tool", {}), "tool").get("claude-lint")) is None:
+            return None
+        values = _table(table, "tool.claude-lint", _READERS)
+        fields = {key.replace("-", "_"): _READERS[key](value, key) for key, value in values.items()}
+    except (ValueError, RecursionError) as error:
+        raise LintError(f"{source.path}: {error if source.is_utf8 else 'the file is not UTF-8'}") from error
+    return Config(**fields, source=source)
+
+
+def find_config(folders: Sequence[str], read: Callable[[str], Source | None]) -> Config:
+    """The first configuration in these folders."""
+    for path in (f"{folder}/{name}" for folder in folders for name in (CONFIG_FILE, "pyproject.toml")):
+        try:
+            if (source := read(path)) and (config := parse_config(source)):
+                return config
+        except UnreadableError as error:
+            raise LintError(f"{path.removeprefix('./')} {error}") from error
+    return Config()
+
+
+def _table(value: Any, name: str, keys: Collection[str] | None = None) -> Any:
+    if not isinstance(value, dict):
+        raise ValueError(f"`{name}` must be a table")
+    for key in value:
+        if keys is not None and key not in keys:
+            raise ValueError(f"unknown key `{key}`{did_you_mean(key, keys) or '; use ' + listed([*keys], 20, 'or')}")
+    return value
+
+
+def _table_of(read: Callable[[Any, str], T], keys: Collection[str] | None = None) -> Callable[[Any, str], dict[str, T]]:
+    return lambda value, name: {key: read(item, f"{name}.{key}") for key, item in _table(value, name, keys).items()}
+
+
+def _one_of(choices: Sequence[str]) -> Callable[[Any, str], str]:
+    def read(value: Any, name: str) -> str:
+        if value not in choices:
+            raise ValueError(f"`{name}` must be {listed(choices, 9, 'or')}")
+        return str(value)
+
+    return read
+
+
+def _string(value: Any, name: str) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"`{name}` must be a string")
+    return value
+
+
+def _strings(value: Any, name: str) -> list[str]:
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise ValueError(f"`{name}` must be a list of strings")
+    return [item.strip() for item in value]
+
+
+def _count(value: Any, name: str) -> int:
+    if type(value) is not int or value < 0:
+        raise ValueError(f"`{name}` must be a whole number, such as 12000")
+    return value
+
+
+def _budget(value: Any, name: str) -> dict[str, int]:
+    if isinstance(value, dict):
+        return _table_of(_count, ("total", *BUDGET_GROUPS))(value, name)
+    return {"total": _count(value, name)}
+
+
+def _price(value: Any, name: str) -> Price:
+    keys = ("input", "cache-read")
+    dollars = [_table(value, name, keys).get(key) for key in keys]
+    if not all(type(amount) in (int, float) and 0 <= amount < 1e6 for amount in dollars):
+        raise ValueError(f"`{name}` needs `input` and `cache-read`, in dollars for a million tokens")
+    return Price(*dollars)
+
+
+_READERS: dict[str, Callable[[Any, str], Any]] = {
+    "select": _strings,
+    "ignore": _strings,
+    "exclude": _strings,
+    "per-file-ignores": _table_of(_strings),
+    "severity": _table_of(_one_of(SEVERITIES)),
+    "thresholds": _table_of(_count),
+    "fail-on": _one_of((*SEVERITIES, "never")),
+    "model": _string,
+    "tokenizer": _one_of(TOKENIZERS),
+    "budget": _budget,
+    "side-effects": _table_of(_strings, ("commands", "phrases", "harmless")),
+    "prices": _table_of(_price),
+}

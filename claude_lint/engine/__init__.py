@@ -1,0 +1,1 @@
+"""Running the rules: selection, suppression, the baseline, the fix loop and the cache."""

@@ -1,0 +1,95 @@
+"""Checking a workspace from start to end: lint, compare with the baseline, and perhaps fix."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from claude_lint.engine.baseline import BASELINE_FILE, Baseline
+from claude_lint.engine.linter import lint
+from claude_lint.engine.workspace import Workspace
+from claude_lint.errors import LintError, UnreadableError
+from claude_lint.finding import Finding, Severity
+from claude_lint.ledger import Survey
+from claude_lint.rule import Rule
+from claude_lint.source import Source
+
+if TYPE_CHECKING:
+    from claude_lint.engine.fixer import Repair
+
+
+class Result(NamedTuple):
+    survey: Survey
+    findings: list[Finding]
+    crashes: dict[str, str]
+    """The rules that crashed, each with its error."""
+    fail_on: str = "warning"
+    baselined: int = 0
+    stale: int = 0
+    """Entries of the baseline that no longer have a finding."""
+    repair: "Repair | None" = None
+
+    @property
+    def fails(self) -> bool:
+        return self.fail_on != "never" and any(f.severity.rank <= Severity(self.fail_on).rank for f in self.findings)
+
+
+class Checker:
+    def __init__(self, workspace: Workspace, rules: Sequence[Rule]) -> None:
+        self._workspace = workspace
+        self._rules = rules
+        self.baseline_path = workspace.tree.join(workspace.folder, BASELINE_FILE)
+
+    def check(self, survey: Survey | None = None) -> Result:
+        workspace = self._workspace
+        survey = survey or workspace.survey()
+        findings, crashes = lint(survey, workspace.config, self._rules)
+        result = Result(survey, findings, crashes, workspace.config.fail_on)
+        if workspace.options.use_baseline and (stored := self._stored_baseline()):
+            shared = (
+                findings if survey.shared is survey else lint(survey.shared, workspace.config, self._rules).findings
+            )
+            comparison = Baseline.parse(stored).compare(shared, survey.shared.ledger.tokenizer)
+            personal = [finding for finding in findings if survey.tree.is_personal(finding.path)]
+            findings = sorted([*comparison.new, *personal], key=lambda finding: (finding.path, finding.span.start))
+            is_whole_run = not (workspace.options.select or workspace.options.ignore or workspace.options.exclude)
+            result = result._replace(baselined=comparison.hidden, stale=len(comparison.stale) * is_whole_run)
+        return result._replace(findings=[finding for finding in findings if workspace.is_reported(finding.path)])
+
+    def fix(self, *, unsafe: bool, write: bool) -> Result:
+        """The result holds what is left."""
+        from claude_lint.engine.fixer import Fixer
+
+        repair = Fixer(self._workspace.survey(), lambda s: self.check(s).findings, self._rules, unsafe=unsafe).run()
+        if write:
+            self._write(repair.texts)
+        result = self.check(repair.after)
+        declined = {finding.identity for finding, _ in repair.declined}
+        findings = [f._replace(fix=None) if f.identity in declined else f for f in result.findings]
+        return result._replace(findings=findings, repair=repair)
+
+    def write_baseline(self, *, prune_only: bool) -> int:
+        """Returns the number of entries. Pruning drops stale ones and lowers costs, but accepts nothing new."""
+        shared = self._workspace.survey().shared
+        findings, crashes = lint(shared, self._workspace.config, self._rules)
+        for rule, error in crashes.items():
+            raise LintError(f"the rule `{rule}` crashed, so the baseline was not written: {error}")
+        baseline = Baseline.of(findings, shared.ledger.tokenizer)
+        if prune_only:
+            if not (stored := self._stored_baseline()):
+                raise LintError("there is no baseline to prune; --write-baseline makes one")
+            old = Baseline.parse(stored)
+            baseline = old._replace(entries=old.compare(findings, baseline.tokenizer).kept)
+        self._write({self.baseline_path: baseline.dump()})
+        return len(baseline.entries)
+
+    def _stored_baseline(self) -> Source | None:
+        tree = self._workspace.tree
+        try:
+            return tree.source(self.baseline_path) if tree.is_file(self.baseline_path) else None
+        except UnreadableError as error:
+            raise LintError(f"{self.baseline_path} {error}") from error
+
+    def _write(self, texts: dict[str, str]) -> None:
+        from claude_lint.engine.writer import write_files
+
+        tree = self._workspace.tree
+        write_files(tree.root, texts, {path: tree.source(path).text for path in texts if tree.is_file(path)})

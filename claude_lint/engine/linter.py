@@ -1,0 +1,143 @@
+"""One pass of the rules over one survey."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from claude_lint.config import Config
+from claude_lint.engine.selection import Selection
+from claude_lint.errors import LintError
+from claude_lint.finding import Finding, Fix, Problem
+from claude_lint.ledger import Ledger, Survey
+from claude_lint.ledger.what_if import WhatIf
+from claude_lint.project.suppressions import Suppression
+from claude_lint.rule import Context, Rule
+
+MAX_FINDINGS_PER_RULE = 2_000
+_GENERATED = re.compile(r"(?:<!--|^#|^>).{0,80}(?:do not edit|auto-?generated|generated (?:by|from))", re.I | re.M)
+
+
+class Lint(NamedTuple):
+    findings: list[Finding]
+    crashes: dict[str, str]
+    """By rule."""
+
+
+def lint(survey: Survey, config: Config, rules: Sequence[Rule]) -> Lint:
+    selection = Selection(rules, config, survey.tree)
+    findings: dict[object, Finding] = {}
+    crashes: dict[str, str] = {}
+    for ledger in survey.linted:
+        # A file can serve both the project and a plugin. It is reported once.
+        for finding in _Pass(Context(ledger, config, selection.thresholds, survey), selection, crashes).findings():
+            findings.setdefault((finding.identity, finding.span.start), finding)
+    return Lint(sorted(findings.values(), key=lambda f: (f.path, f.span.start, f.code)), crashes)
+
+
+def silent_failures(survey: Survey, rules: Sequence[Rule]) -> list[tuple[str, Problem]]:
+    """Every one, whatever is selected or suppressed."""
+    thresholds = {key: value for rule in rules for key, value in rule.thresholds.items()}
+    return [
+        (rule.name, problem)
+        for ledger in survey.linted
+        for rule in rules
+        if rule.is_silent_failure
+        for problem in _problems(rule, Context(ledger, Config(), thresholds, survey), {})
+    ]
+
+
+def _problems(rule: Rule, context: Context, crashes: dict[str, str]) -> Iterator[Problem]:
+    try:
+        for count, problem in enumerate(rule.check(context)):
+            if not isinstance(problem, Problem):
+                raise TypeError(f"check() must yield Problem, not {type(problem).__name__}")
+            if count == MAX_FINDINGS_PER_RULE:
+                raise OverflowError(f"it passed the limit of {MAX_FINDINGS_PER_RULE:,} findings")
+            yield problem
+    except LintError:
+        raise
+    except Exception as error:
+        crashes[rule.name] = f"{type(error).__name__}: {error}"
+
+
+class _Pass:
+    def __init__(self, context: Context, selection: Selection, crashes: dict[str, str]) -> None:
+        self._context = context
+        self._ledger: Ledger = context.ledger
+        self._selection = selection
+        self._crashes = crashes
+        self._used: set[tuple[Suppression, str]] = set()
+        self._suppressions: dict[str, list[Suppression]] = defaultdict(list)
+        for suppression in self._ledger.suppressions:
+            self._suppressions[suppression.span.path].append(suppression)
+
+    def findings(self) -> Iterator[Finding]:
+        for rule in sorted(self._selection.rules, key=lambda rule: rule.runs_last):
+            context = self._context._replace(idle_suppressions=list(self._idle())) if rule.runs_last else self._context
+            for problem in _problems(rule, context, self._crashes):
+                if not self._is_suppressed(rule, problem) and not self._selection.is_ignored(
+                    rule.name, problem.span.path
+                ):
+                    try:
+                        yield self._weigh(rule, problem)
+                    except ValueError as error:
+                        self._crashes[rule.name] = f"its fix is not valid: {error}"
+
+    def _is_suppressed(self, rule: Rule, problem: Problem) -> bool:
+        uses = {
+            (suppression, selector)
+            for suppression in self._suppressions.get(problem.span.path, ())
+            for selector in suppression.rules
+            if suppression.covers(problem.span) and rule.name in self._selection.names_for(selector)
+        }
+        self._used |= uses
+        return bool(uses)
+
+    def _idle(self) -> Iterator[tuple[Suppression, str, bool]]:
+        """A suppression of a rule that did not run is given the benefit of the doubt."""
+        ran = {rule.name for rule in self._selection.rules if not rule.runs_last} - self._crashes.keys()
+        for suppression in self._ledger.suppressions:
+            for selector in suppression.rules:
+                names = self._selection.names_for(selector)
+                if (suppression, selector) not in self._used and ran.issuperset(names):
+                    yield suppression, selector, bool(names)
+
+    def _weigh(self, rule: Rule, problem: Problem) -> Finding:
+        advice = problem.help
+        savings: Mapping[str, int] | None = self._what_if.savings(problem.fix.texts()) if problem.fix else problem.saves
+        saved = sum(savings.values()) if savings else 0
+        if self._ledger not in self._context.survey.counted:
+            advice += f" (saves {saved:,} tokens for whoever installs the plugin)" * (saved > 0)
+            savings = None
+        return Finding(
+            rule.name,
+            rule.code,
+            self._selection.severities.get(rule.name) or problem.severity or rule.severity,
+            problem.span,
+            problem.message,
+            advice,
+            problem.label,
+            problem.fix if problem.fix and self._may_apply(rule, problem.fix) else None,
+            problem.related,
+            savings,
+            subject=" ".join(problem.span.text[:200].split()) if problem.subject is None else problem.subject,
+            cost=max(saved, 0) if problem.cost is None else problem.cost,
+        )
+
+    def _may_apply(self, rule: Rule, fix: Fix) -> bool:
+        """Never to a file that is outside, excluded, generated, or would not survive being written back."""
+        tree = self._ledger.project.tree
+        sources = {edit.span.source for edit in fix.edits}
+        return not any(
+            tree.is_outside(source.path)
+            or source.is_garbled
+            or self._selection.is_ignored(rule.name, source.path)
+            or (not fix.is_safe and _GENERATED.search(source.text, 0, 600))
+            for source in sources
+        )
+
+    @cached_property
+    def _what_if(self) -> WhatIf:
+        return WhatIf(self._ledger)

@@ -1,0 +1,23 @@
+"""What a caller can ask for. Nothing heavy is imported here, so that a cached run stays quick."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Options(NamedTuple):
+    """Each one overrides the project's configuration where it is set."""
+
+    config_file: str | None = None
+    isolated: bool = False
+    user: bool = False
+    model: str | None = None
+    tokenizer: str | None = None
+    select: Sequence[str] = ()
+    extend_select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    budget: int | None = None
+    fail_on: str | None = None
+    plugins: Sequence[str] = ()
+    """Python files that hold rules. They are run."""
+    use_baseline: bool = True

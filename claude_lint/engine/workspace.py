@@ -1,0 +1,94 @@
+"""One project, with the configuration and baseline that go with it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from claude_lint.config import Config, find_config, parse_config
+from claude_lint.engine.options import Options
+from claude_lint.errors import LintError
+from claude_lint.ledger import Survey
+from claude_lint.source import Source
+from claude_lint.tree import Tree
+from claude_lint.tree.disk import DiskTree
+from claude_lint.tree.location import home_folder, locate
+
+if TYPE_CHECKING:
+    from claude_lint.ledger.diff import LedgerDiff
+
+TreeMaker = Callable[[str, str | None], Tree]
+
+
+class Workspace:
+    def __init__(self, tree: Tree, folder: str, options: Options, only: Sequence[str] = ()) -> None:
+        self.tree = tree
+        self.folder = folder
+        self.options = options
+        self.only = only
+        """The files and folders to report on. Empty for the whole project."""
+        self.config = _overridden(self._stored_config(), options)
+
+    def survey(self, touched: Sequence[str] = ()) -> Survey:
+        return Survey(self.tree, self.folder, self.config.model, self.config.tokenizer, touched)
+
+    def diff(self, reference: str | None) -> "LedgerDiff":
+        """Both sides are counted with today's tokenizer, and without personal files."""
+        from claude_lint.ledger.diff import compare
+        from claude_lint.tree.revision import RevisionTree, merge_base
+
+        name, commit = merge_base(self.tree.root, reference)
+        now = self.survey().shared
+        then = Survey(RevisionTree(self.tree.root, commit), self.folder, self.config.model, now.ledger.tokenizer)
+        return compare(name, then, now)
+
+    def is_reported(self, path: str) -> bool:
+        places = [place for given in self.only for place in (given, self.tree.resolve(given) or given)]
+        return not places or any(self.tree.relative(path, place) is not None for place in places)
+
+    def _stored_config(self) -> Config:
+        if self.options.isolated:
+            return Config()
+        if self.options.config_file:
+            return self._named_config(Path(self.options.config_file))
+        folders = [self.folder]
+        while folders[-1] != ".":
+            folders.append(self.tree.parent(folders[-1]))
+        return find_config(folders, lambda path: self._read(self.tree.join(".", path)))
+
+    def _named_config(self, path: Path) -> Config:
+        try:
+            source = Source.decode(self.tree.join(".", path.resolve().as_posix()), path.read_bytes())
+        except OSError as error:
+            raise LintError(f"cannot read {path}: {error.strerror}") from error
+        if config := parse_config(source):
+            return config
+        raise LintError(f"{path} has no [tool.claude-lint] table")
+
+    def _read(self, path: str) -> Source | None:
+        return self.tree.source(path) if self.tree.is_file(path) else None
+
+
+def open_workspaces(paths: Sequence[str], options: Options, make_tree: TreeMaker = DiskTree) -> list[Workspace]:
+    """Paths in the same project share one."""
+    parts: dict[tuple[str, str], list[str | None]] = {}
+    for location in map(locate, paths):
+        parts.setdefault((location.root, location.folder), []).append(location.only)
+    home = home_folder() if options.user else None
+    return [
+        Workspace(make_tree(root, home), folder, options, [path for path in only if path and None not in only])
+        for (root, folder), only in parts.items()
+    ]
+
+
+def _overridden(config: Config, options: Options) -> Config:
+    # As in ruff, --select starts afresh, and the other lists add up.
+    select, ignore = (options.select, ()) if options.select else (config.select, config.ignore)
+    return config._replace(
+        select=[*select, *options.extend_select],
+        ignore=[*(name for name in ignore if name not in options.extend_select), *options.ignore],
+        exclude=[*config.exclude, *options.exclude],
+        model=options.model or config.model,
+        tokenizer=options.tokenizer or config.tokenizer,
+        fail_on=options.fail_on or config.fail_on,
+        budget={**config.budget, **({} if options.budget is None else {"total": options.budget})},
+    )

@@ -1,0 +1,66 @@
+"""Writing files so that no failure or interruption loses text."""
+
+import os
+import stat
+import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from claude_lint.errors import LintError
+
+
+def write_files(root: str, texts: Mapping[str, str], originals: Mapping[str, str]) -> None:
+    """`originals` holds what each existing file said when it was read. Every other path must be new.
+
+    All new content is on disk before any file is replaced, and new files are in place before old ones shrink.
+    """
+    with ExitStack() as leftovers, ExitStack() as undo:
+        try:
+            for path in texts:
+                _check(root, path, originals.get(path))
+            staged = {path: _stage(Path(root, path), text, leftovers) for path, text in texts.items()}
+            for path in sorted(texts, key=lambda path: path in originals):
+                target = Path(root, path)
+                _check(root, path, originals.get(path))
+                if path in originals:
+                    undo.pop_all()  # from here on, the new files may hold the only copy
+                else:
+                    target.touch(exist_ok=False)
+                    undo.callback(_remove, target)
+                    os.chmod(staged[path], stat.S_IMODE(target.stat().st_mode))
+                os.replace(staged[path], target)
+            undo.pop_all()
+        except OSError as error:
+            raise LintError(f"could not write the changes ({error.strerror or error}); no text was lost") from error
+
+
+def _check(root: str, path: str, original: str | None) -> None:
+    target = Path(root, path)
+    if target.resolve() != target or not target.is_relative_to(root):
+        raise LintError(f"{path} is behind a symbolic link or outside the project, so it was not written")
+    if original is None and target.exists():
+        raise LintError(f"{path} already exists, so it was not written")
+    if original is not None and target.read_bytes() != original.encode():
+        raise LintError(f"{path} changed after it was read, so it was not written; run again")
+
+
+def _stage(target: Path, text: str, leftovers: ExitStack) -> Path:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(prefix=".claude-lint-", suffix=".tmp", dir=target.parent)
+    leftovers.callback(_remove, Path(name))
+    with open(descriptor, "wb") as file:
+        file.write(text.encode())
+        file.flush()
+        os.fsync(descriptor)
+    if target.exists():
+        status = target.stat()
+        with suppress(AttributeError, PermissionError):  # only root can give a file away, and Windows cannot
+            os.chown(name, status.st_uid, status.st_gid)
+        os.chmod(name, stat.S_IMODE(status.st_mode))
+    return Path(name)
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()

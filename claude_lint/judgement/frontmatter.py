@@ -1,0 +1,187 @@
+"""What the client loses of a file's frontmatter, and the edits that would save it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from claude_lint.client.extensions import AGENT_KEYS, FOREIGN_SCOPE_KEYS, SKILL_KEYS, STYLE_KEYS, TRUE_WORDS
+from claude_lint.finding import Edit
+from claude_lint.project.document import Document
+from claude_lint.project.edits import string_literal
+from claude_lint.source import LINE_BREAK, Span
+from claude_lint.syntax.frontmatter import is_valid_yaml
+from claude_lint.wording import near_miss
+
+KEYS_BY_KIND: dict[str, Sequence[str]] = {
+    "rule": ("paths",),
+    "skill": SKILL_KEYS,
+    "command": SKILL_KEYS,
+    "agent": AGENT_KEYS,
+    "output-style": STYLE_KEYS,
+}
+
+_KEY = re.compile(r"^([A-Za-z_][\w-]*+):", re.MULTILINE)
+_KEY_OR_EXAMPLE = re.compile(r"^[A-Za-z_][\w-]*+:|</?example>", re.MULTILINE)
+_LATE_OPENING = re.compile(r"((?:\s|<!--(?:(?!-->).)*+-->)*+)(---)[ \t]*\r?\n(?=[\w#])", re.DOTALL)
+_CLOSING = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
+_LIST_ITEM = re.compile(r"^[ \t]*- +(\S(?:[^\r\n]*\S)?)", re.MULTILINE)
+_HASH_IN_TEXT = re.compile(r"[ \t]+#[^\s#][^\r\n]*")
+_HEAD_CHARS = 20_000
+
+
+class Damage(NamedTuple):
+    span: Span
+    what: str
+    remedy: str
+    edits: tuple[Edit, ...] = ()
+    lost_key: str = ""
+    """The one key that suffers, where the others survive."""
+    label: str = ""
+
+
+def find_damage(document: Document, kind: str) -> Damage | None:
+    """Only damage that changes what the client does."""
+    block = document.frontmatter.block
+    if block is None:
+        return _not_recognised(document, kind)
+    if block.text and not block.text.endswith("\n"):
+        return _cut_short(document, block, kind)
+    if not _KEY.search(block.text) and any(map(_is_prose, block.text.splitlines())):
+        what = "the `---` on the first line makes the text down to the next `---` frontmatter, which is never sent"
+        return Damage(document.source.line_at(0), what, "remove the first `---`", lost_key="body")
+    if document.frontmatter.is_lost and document.frontmatter.fault:
+        span, reason = document.frontmatter.fault
+        damage = Damage(span, "the frontmatter is not valid YAML", "quote the value", _requote(block), label=reason)
+        return damage if _holds_key_for(block.text, kind) else None
+    return next(_spoiled_values(document, block, kind), None)
+
+
+def misspelt_keys(document: Document, kind: str) -> dict[str, str]:
+    """Each key that the client does not know, with the absent key that it nearly is."""
+    members, known = document.frontmatter.root.members, KEYS_BY_KIND.get(kind, ())
+    guesses = {key: near_miss(key, known) for key in members if key not in known}
+    # Short keys are a letter away from people's own metadata, such as `agents` and `models`.
+    return {
+        key: meant
+        for key, meant in guesses.items()
+        if meant and meant not in members and (len(meant) > 8 or meant in ("paths", "tools", key.lower()))
+    }
+
+
+def _is_prose(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith("#")
+
+
+def _holds_key_for(text: str, kind: str) -> bool:
+    known = {*KEYS_BY_KIND.get(kind, ()), *(FOREIGN_SCOPE_KEYS if kind == "rule" else ())}
+    return not known.isdisjoint(_KEY.findall(text))
+
+
+def _not_recognised(document: Document, kind: str) -> Damage | None:
+    source, start = document.source, document.frontmatter.body_start
+    opening = _LATE_OPENING.match(source.text, start, _HEAD_CHARS)
+    if not opening:
+        return None
+    closing = _CLOSING.search(source.text, opening.end(), _HEAD_CHARS)
+    if not _holds_key_for(source.text[opening.end() : closing.start() if closing else _HEAD_CHARS], kind):
+        return None
+    dashes = source.span(*opening.span(2))
+    if not closing:
+        return Damage(dashes, "the frontmatter is never closed", "add a `---` line after its last key")
+    edits = [Edit(source.span(*opening.span(1)), "")]
+    if comments := opening[1].strip():
+        edits.append(Edit(source.span(closing.end(), closing.end()), source.newline + comments + source.newline))
+    return Damage(dashes, "the frontmatter does not start on the first line", "move it to the very top", tuple(edits))
+
+
+def _cut_short(document: Document, block: Span, kind: str) -> Damage | None:
+    rest = document.source.text[block.end + 3 : block.end + _HEAD_CHARS]
+    if not _holds_key_for(block.text + "\n" + rest, kind) or not (
+        _CLOSING.search(rest) or document.frontmatter.is_lost
+    ):
+        return None
+    what = "the frontmatter ends at this `---`, even in mid-line"
+    lost_key = "" if document.frontmatter.is_lost else "rest"
+    return Damage(
+        document.source.span(block.end, block.end + 3), what, "write it another way, such as `—`", (), lost_key
+    )
+
+
+def _spoiled_values(document: Document, block: Span, kind: str) -> Iterator[Damage]:
+    frontmatter, source = document.frontmatter, document.source
+    edits: tuple[Edit, ...]
+    for key in KEYS_BY_KIND.get(kind, ()):
+        node = frontmatter.root.members.get(key)
+        if node is None:
+            continue
+        if key in ("description", "when_to_use") and (
+            cut := _HASH_IN_TEXT.match(source.text, node.span.end, block.end)
+        ):
+            whole = node.span._replace(end=node.span.end + len(cut[0].rstrip()))
+            if node.string == node.span.text:
+                edits = (Edit(whole, string_literal(whole.text)),)
+                yield Damage(
+                    whole._replace(start=whole.end - len(cut[0].strip())),
+                    "` #` starts a YAML comment",
+                    "quote the value",
+                    edits,
+                    key,
+                )
+        elif key == "description" and isinstance(node.value, list | dict):
+            edits = (Edit(node.span, string_literal(node.span.text)),) if node.span.text[:1] in "[{" else ()
+            yield Damage(node.span, "`description` is read as a list or a mapping, not text", "quote it", edits, key)
+        elif key == "paths" and not document.patterns and (node.members or node.number is not None):
+            yield Damage(node.span, "`paths` is neither a list of patterns nor a string", "write a list", (), key)
+        elif key == "paths" and (tagged := [item.span for item in node.items if item.span.text.startswith("!")]):
+            edits = tuple(Edit(span, string_literal(span.text)) for span in tagged)
+            yield Damage(tagged[0], "an unquoted `!` starts a YAML tag", "quote the pattern", edits, "pattern")
+        elif frontmatter.fault and "#" in node.string and node.string.partition("#")[0].strip().lower() in TRUE_WORDS:
+            what = f"line {frontmatter.fault[0].line} is invalid YAML, and its repair makes this comment text"
+            yield Damage(node.span, what, f"quote the value on line {frontmatter.fault[0].line}", _requote(block), key)
+
+
+def _requote(block: Span) -> tuple[Edit, ...]:
+    """Mend each key whose lines are not valid YAML on their own, if that makes the whole valid."""
+    text, starts, in_example = block.text, [], False
+    for match in _KEY_OR_EXAMPLE.finditer(text):
+        if match[0].startswith("<"):
+            in_example = match[0] == "<example>"
+        elif not in_example:
+            starts.append(match.start())
+    parts = [text[start:end] for start, end in pairwise([0, *starts, len(text)])]
+    mended = [part if is_valid_yaml(part) else _mend(part, block.source.newline) for part in parts]
+    if not is_valid_yaml("".join(mended)):
+        return ()
+    offsets = [block.start + start for start in (0, *starts)]
+    return tuple(
+        Edit(block.source.span(offset, offset + len(old)), new)
+        for offset, old, new in zip(offsets, parts, mended, strict=True)
+        if old != new
+    )
+
+
+def _mend(part: str, newline: str) -> str:
+    key, _, rest = part.partition(":")
+    lines = LINE_BREAK.split(rest.rstrip())
+    while len(lines) > 1 and (lines[-1].startswith("#") or not lines[-1].strip()):
+        lines.pop()
+    tail = rest[len(newline.join(lines)) :]
+    first = lines[0].strip()
+    if not first and _LIST_ITEM.search(rest):
+        return _LIST_ITEM.sub(lambda item: item[0].removesuffix(item[1]) + _quoted_if_needed(item[1]), part)
+    if len(lines) == 1:
+        return f"{key}: {string_literal(first)}{tail}"
+    if key not in ("description", "when_to_use"):
+        return part
+    if first.rstrip("+-") not in ("", "|", ">"):
+        lines[0], first = first, "|-"
+    else:
+        del lines[0]
+    indented = ["  " + line.removeprefix("  ") if line.strip() else line for line in lines]
+    return f"{key}: {first or '|-'}{newline}{newline.join(indented)}{tail}"
+
+
+def _quoted_if_needed(item: str) -> str:
+    value, mark, comment = item.partition(" #")
+    return item if is_valid_yaml(f"- {item}") else string_literal(value.rstrip()) + mark + comment

@@ -1,0 +1,28 @@
+"""Permission rules that the client accepts and never consults."""
+
+from typing import NamedTuple
+
+from claude_lint.client.settings import TOOLS, UNCONSULTED_PATH_RULES
+from claude_lint.syntax.matchers import PermissionRule
+from claude_lint.wording import near_miss
+
+
+class Flaw(NamedTuple):
+    reason: str
+    meant: str = ""
+
+
+def why_never_consulted(text: str, verdict: str) -> Flaw | None:
+    """`verdict` is the list that holds the rule: allow, ask or deny."""
+    if text.lstrip().startswith(("#", "//")):
+        return None
+    rule = PermissionRule.parse(text)
+    if rule is None:
+        return Flaw("it is not of the form `Tool` or `Tool(specifier)`")
+    if meant := near_miss(rule.tool, TOOLS):
+        return Flaw("tool names are exact", text.replace(rule.tool, meant, 1))
+    if rule.specifier and (tool := UNCONSULTED_PATH_RULES.get(rule.tool)):
+        return Flaw("paths are checked only in `Edit` and `Read` rules", f"{tool}({rule.specifier})")
+    if verdict == "allow" and "*" in rule.tool and rule.tool.partition("*")[0].count("__") < 2:
+        return Flaw("an allow rule takes `*` in a tool name only after `mcp__server__`")
+    return None

@@ -1,0 +1,59 @@
+"""Reading a title against the vocabulary in topics.toml."""
+
+import os
+import re
+from functools import cache
+from typing import NamedTuple
+
+_WORD = re.compile(r"[a-z][a-z0-9]*")
+
+
+class Subject(NamedTuple):
+    name: str
+    words: list[str]
+    patterns: list[str]
+    folders: list[str]
+    fences: list[str]
+
+
+class Vocabulary(NamedTuple):
+    cross_cutting: list[str]
+    filler: set[str]
+    subjects: list[Subject]
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    import tomllib
+
+    with open(os.path.join(os.path.dirname(__file__), "topics.toml"), "rb") as file:
+        data = tomllib.load(file)
+    subjects = [
+        Subject(name, *(fields.get(field, "").split() for field in Subject._fields[1:]))
+        for name, fields in data["subjects"].items()
+    ]
+    return Vocabulary(data["cross-cutting"].split(), set(data["filler"].split()), subjects)
+
+
+def singular(word: str) -> str:
+    return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
+
+
+class Title:
+    def __init__(self, text: str) -> None:
+        # What follows a dash or a bracket is a gloss, not the topic.
+        self._text = re.split(r" [-—–] |[(（]", text[:200].lower().replace("c#", "csharp").replace("c++", "cpp"))[0]
+        written = _WORD.findall(self._text)
+        self._words = {*written, *map(singular, written)}
+        self.keywords = {singular(word) for word in written if not {word, singular(word)} & vocabulary().filler}
+
+    def has_any(self, words: list[str]) -> bool:
+        return any(word in (self._words if word.isascii() else self._text) for word in words)
+
+    @property
+    def is_cross_cutting(self) -> bool:
+        return self.has_any(vocabulary().cross_cutting)
+
+    @property
+    def subjects(self) -> list[Subject]:
+        return [subject for subject in vocabulary().subjects if self.has_any(subject.words)]

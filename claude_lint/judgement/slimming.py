@@ -1,0 +1,128 @@
+"""Which sections of a long memory file could load later, and the fix that moves them word for word."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from claude_lint.finding import Edit, Fix, apply_edits
+from claude_lint.judgement.scope import Scoper
+from claude_lint.ledger import Ledger
+from claude_lint.project.document import Document
+from claude_lint.project.edits import paths_key
+from claude_lint.source import Source
+from claude_lint.syntax.comments import strip_comments
+from claude_lint.syntax.markdown import Section, blocks, links, sections
+from claude_lint.tree import Tree
+from claude_lint.wording import listed, quoted
+
+MIN_MOVE_TOKENS = 120
+MIN_SKILL_TOKENS = 500
+
+_PROHIBITION = re.compile(
+    r"\b(?:never|must not|mustn't|do not|don't|forbidden|prohibited|under no circumstances)\b"
+    "|禁止|严禁|嚴禁|不要|不得|不允许|しないで|してはいけ|しないこと|금지|않는다",
+    re.IGNORECASE,
+)
+_COMMAND = re.compile(
+    r"(?:^[ \t]*(?:\$ )?|`)(?:npm|pnpm|yarn|bun|npx|make|just|cargo|go (?:test|run|build)|uv|poetry|pip|pytest|python3?"
+    r"|bundle|rake|mvn|docker|git|gh|dotnet|mix|composer|flutter|\./[\w/.-]+|bin/\w+)[ `]",
+    re.MULTILINE,
+)
+_SHELL_FENCES = {"bash", "sh", "shell", "console", "zsh", "powershell"}
+# Link definitions, footnotes, anchors and markers of generated blocks only work where they are.
+_TIED_TO_FILE = re.compile(r"^ {0,3}\[[^\]\n]+\]:|\]\[|\[\^|\]\(#|<!--|^</?[A-Za-z][\w-]*+[^>\n]*+>\s*$", re.MULTILINE)
+_MANAGED_BLOCK = re.compile(r"<!--[^>\n]{0,80}?(?:\b|_)(?:(begin|start)|end)(?:\b|_)", re.IGNORECASE)
+_STEP = re.compile(r"^(?:\d+\.|\|) ", re.MULTILINE)
+_URL = re.compile(r"[a-z][a-z0-9+.-]*:|[/#]", re.IGNORECASE)
+
+
+class Move(NamedTuple):
+    section: Section
+    tokens: int
+    patterns: list[str]
+    """Empty for a section that would make a skill, which a person must describe."""
+    reason: str
+
+
+def plan_moves(ledger: Ledger, document: Document, scoper: Scoper) -> list[Move]:
+    body = document.body
+    outline = [section for section in sections(body) if section.level]
+    anchors = set(re.findall(r"\]\(#([^)\s]{1,200})\)", body))
+    moves: list[Move] = []
+    for section in outline:
+        is_whole_file = section is outline[0] and section.end == len(body)
+        if is_whole_file or section.level > 3 or (moves and section.start < moves[-1].section.end):
+            continue
+        text = body[section.start : section.end]
+        if len(text) < MIN_MOVE_TOKENS or _must_stay(body, section, anchors):
+            continue
+        proposal, tokens = scoper.propose(text, section.title), ledger.count(text)
+        if proposal and proposal.is_firm and tokens >= MIN_MOVE_TOKENS:
+            moves.append(Move(section, tokens, proposal.patterns, proposal.reason))
+    return [*moves, *_skill_candidates(ledger, body, outline, moves)]
+
+
+def _must_stay(body: str, section: Section, anchors: set[str]) -> bool:
+    text = body[section.start : section.end]
+    markers = list(_MANAGED_BLOCK.finditer(body, max(0, section.start - 100_000), section.start))
+    return bool(
+        _PROHIBITION.search(text)
+        or _COMMAND.search(text)
+        or _TIED_TO_FILE.search(text)
+        or (markers and markers[-1][1])
+        or _slug(section.title) in anchors
+        or any(block.language in _SHELL_FENCES for block in blocks(body) if section.start <= block.start < section.end)
+    )
+
+
+def _skill_candidates(ledger: Ledger, body: str, outline: list[Section], moves: list[Move]) -> Iterator[Move]:
+    for section in outline:
+        text = body[section.start : section.end]
+        overlaps = any(section.start < move.section.end and move.section.start < section.end for move in moves)
+        is_procedure = len(_STEP.findall(text)) >= 8 or text.count("```") >= 6
+        if section.level == 2 and is_procedure and not overlaps and "command" not in section.title.lower():
+            tokens = ledger.count(strip_comments(text))
+            if tokens >= MIN_SKILL_TOKENS and len(_PROHIBITION.findall(text)) <= 1:
+                yield Move(section, tokens, [], "is a procedure or reference")
+
+
+def describe(move: Move) -> str:
+    destination = f"a rule for {listed([f'`{p}`' for p in move.patterns])}" if move.patterns else "a skill"
+    return f"{quoted(move.section.title, 50)} {move.reason}: {destination} saves about {move.tokens:,} tokens"
+
+
+def fix_for(tree: Tree, document: Document, base: str, moves: list[Move]) -> Fix | None:
+    folder = tree.join(base, ".claude/rules")
+    moves = [move for move in moves if move.patterns]
+    if not moves or any(tree.resolve(path) not in (None, path) for path in (tree.parent(folder), folder)):
+        return None
+    taken = {name.lower() for name in tree.names(folder)}
+    edits, new_files, steps = [], {}, []
+    for move in moves:
+        stem = _slug(move.section.title)[:50].strip("-") or "section"
+        names = (f"{stem}{f'-{number}' * (number > 1)}.md" for number in range(1, len(taken) + 2))
+        taken.add(name := next(name for name in names if name not in taken))
+        span, path = document.body_span(move.section.start, move.section.end), f"{folder}/{name}"
+        head = f"---\n{paths_key(move.patterns)}---\n\n".replace("\n", document.source.newline)
+        new_files[path] = (
+            head + _relocated(span.text, tree.parent(document.path), folder).rstrip("\r\n") + document.source.newline
+        )
+        edits.append(Edit(span, ""))
+        steps.append(f"{describe(move)} ({path})")
+    title = f"move {listed([quoted(move.section.title, 40) for move in moves])} into scoped rules"
+    return Fix(title, tuple(edits), new_files=new_files, steps=tuple(steps))
+
+
+def _relocated(text: str, old_folder: str, new_folder: str) -> str:
+    """The text with its relative links and imports reaching the same files from the new folder."""
+    source, way_back = Source("", text), posixpath.relpath(f"/{old_folder}", f"/{new_folder}")
+    starts = [link.start for link in links(text) if not _URL.match(link.target)]
+    imports = (mention for mention in Document(source).mentions if mention.path and mention.path[0] not in "/~")
+    starts += [mention.span.start + 1 for mention in imports if "." in posixpath.basename(mention.path or "")]
+    edits = [Edit(source.span(start, start + 2 * text.startswith("./", start)), f"{way_back}/") for start in starts]
+    return apply_edits(edits).get("", text)
+
+
+def _slug(title: str) -> str:
+    return re.sub(r"[\W_]+", "-", title.lower()).strip("-")

@@ -1,0 +1,1 @@
+"""Output: one module for each format. Each returns text, and prints nothing."""

@@ -1,0 +1,1 @@
+"""The formats of `claude-lint cost`."""

@@ -1,0 +1,59 @@
+"""The sentences under the ledger: what the total means, and what it leaves out."""
+
+from collections.abc import Iterator
+
+from claude_lint.client.extensions import COMPACTED_SKILLS_TOTAL
+from claude_lint.client.models import PRICES_DATE
+from claude_lint.ledger import When
+from claude_lint.ledger.meaning import auto_compact_window
+from claude_lint.ledger.statement import Statement
+from claude_lint.report.summary import left_out
+from claude_lint.wording import listed, plural
+
+
+def headline(statement: Statement) -> str:
+    tokens, survey = f"{statement.fixed_tokens:,} tokens", statement.survey
+    if statement.agent:
+        return f"The agent {statement.agent} starts with {tokens}"
+    if statement.compaction:
+        return f"After compaction, {tokens} come back"
+    whom = f" for whoever installs {listed([p.project.plugin_name for p in survey.plugins])}" * survey.is_plugin_folder
+    return f"Fixed cost: {tokens} on every request{whom}"
+
+
+def facts(statement: Statement) -> Iterator[tuple[str, str]]:
+    """Each a label and a sentence."""
+    ledger, tokens, dollars = statement.ledger, statement.fixed_tokens, statement.dollars
+    model, compact_window = ledger.model, auto_compact_window(ledger)
+    compacts = f", and {tokens / compact_window:.1%} of the {compact_window:,} at which it compacts"
+    share = f"{tokens / model.window:.1%} of the {model.window:,} tokens of {model.id}"
+    yield "Window", share + compacts * (compact_window < model.window)
+    whose = "your prices" if dollars.priced_as in statement.prices else f"prices of {PRICES_DATE}"
+    stand_in = f" for {dollars.priced_as}, the nearest priced model" * (dollars.priced_as != model.id)
+    yield (
+        "Money",
+        f"${dollars.cached:,.2f} per 1,000 requests cached, ${dollars.uncached:,.2f} uncached ({whose}{stand_in})",
+    )
+    if statement.is_whole_ledger and len(statement.survey.counted) == 1:
+        yield from _listing(statement)
+    if per_prompt := sum(entry.known_tokens for entry in statement.fixed if entry.when is When.PROMPT):
+        yield "Growth", f"{per_prompt:,} tokens are added again with each prompt: {20 * per_prompt:,} after 20"
+    if compaction := statement.compaction:
+        fit = "all" if compaction.skills_that_fit == compaction.skill_count else f"any {compaction.skills_that_fit}"
+        if compaction.skill_count:
+            limit = f"invoked skills come back up to {COMPACTED_SKILLS_TOTAL:,} tokens in all, and the oldest go first"
+            yield "Skills", f"{limit}: {fit} of the {compaction.skill_count} fit"
+    unknown = left_out(statement.fixed)
+    yield "Left out", f"{unknown} of unknown size, and " * bool(unknown) + "the client's own prompt, tools and skills"
+
+
+def _listing(statement: Statement) -> Iterator[tuple[str, str]]:
+    listing = statement.survey.counted[0].listing
+    if listing.demand > listing.built_in_demand:
+        share = f"{listing.demand / listing.budget:.0%} full"
+        built_in = f"{listing.built_in_demand:,} of them built in"
+        sentence = f"{share}: {listing.demand:,} of {listing.budget:,} characters, {built_in}"
+        if listing.dropped:
+            names = listed([entry.name for entry in listing.dropped], 5)
+            sentence += f". No room for the description of {plural(len(listing.dropped), 'skill')}: {names}"
+        yield "Skill listing", sentence

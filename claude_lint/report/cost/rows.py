@@ -1,0 +1,72 @@
+"""Ordering entries for a table: biggest first, imports under their importer, small listing lines together."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from claude_lint.hooks import Bound
+from claude_lint.ledger import Entry, When
+from claude_lint.ledger.entry import total
+from claude_lint.tree import Tree
+from claude_lint.wording import plural
+
+_SHOWN_OF_A_KIND = 5
+_LISTED_KINDS = ("skill", "command", "agent")
+
+
+class Row(NamedTuple):
+    label: str
+    kind: str
+    tokens: int
+    amount: str
+    depth: int = 0
+    entry: Entry | None = None
+
+
+def amount_of(entry: Entry) -> str:
+    if entry.bound is Bound.EXACT:
+        return f"{entry.known_tokens:,}"
+    if entry.bound is Bound.AT_MOST:
+        return f"≤ {entry.known_tokens:,}"
+    return f"{entry.bound}" if not entry.text else f"{entry.known_tokens:,} + {entry.bound}"
+
+
+def label_of(tree: Tree, entry: Entry) -> str:
+    name = "(the client's wrapper)" if entry.kind == "wrapper" else entry.name
+    return name + " (personal)" * (entry.kind != "wrapper" and tree.is_personal(entry.path))
+
+
+def rows_of(tree: Tree, entries: Sequence[Entry], *, is_complete: bool) -> Iterator[Row]:
+    present = {entry.real_path for entry in entries}
+    imports: dict[tuple[object, ...], list[Entry]] = defaultdict(list)
+    tops: list[Entry] = []
+    for entry in entries:
+        is_nested = entry.chain and entry.chain[-1].path in present
+        (imports[entry.chain[:-1], entry.chain[-1].path] if is_nested else tops).append(entry)
+
+    def family(entry: Entry, depth: int) -> list[Row]:
+        own = Row(label_of(tree, entry), entry.kind, entry.tokens or 0, amount_of(entry), depth, entry)
+        children = [family(child, depth + 1) for child in imports.pop((entry.chain, entry.real_path), ())]
+        return [own, *(row for rows in sorted(children, key=_weight) for row in rows)]
+
+    folded = {} if is_complete else _small_listing_lines(tops)
+    hidden = {entry for group in folded.values() for entry in group}
+    families = [family(entry, 0) for entry in tops if entry not in hidden]
+    while imports:
+        families += [family(entry, 0) for entry in imports.popitem()[1]]
+    families += [
+        [Row(f"{plural(len(g), f'smaller {kind}')}", kind, total(g), f"{total(g):,}")] for kind, g in folded.items()
+    ]
+    return (row for rows in sorted(families, key=_weight) for row in rows)
+
+
+def _weight(rows: list[Row]) -> int:
+    return -sum(row.tokens for row in rows)
+
+
+def _small_listing_lines(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
+    groups = {
+        kind: sorted((e for e in entries if e.kind == kind and e.when is When.STARTUP), key=lambda e: -e.known_tokens)
+        for kind in _LISTED_KINDS
+    }
+    return {kind: group[_SHOWN_OF_A_KIND:] for kind, group in groups.items() if len(group) > _SHOWN_OF_A_KIND + 1}

@@ -1,0 +1,166 @@
+"""The ledger as tables that a person takes in at a glance."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from claude_lint.client.extensions import COMPACTED_SKILL_TOKENS
+from claude_lint.ledger import Cause, Entry, When
+from claude_lint.ledger.entry import MEMORY_KINDS, total
+from claude_lint.ledger.meaning import costliest_places
+from claude_lint.ledger.sections import section_costs
+from claude_lint.ledger.statement import Statement
+from claude_lint.report.cost.facts import facts, headline
+from claude_lint.report.cost.rows import Row, amount_of, label_of, rows_of
+from claude_lint.report.terminal import Line
+from claude_lint.wording import listed, plural
+
+_BAR_CELLS = 12
+_SHOWN = 8
+_MAX_LABEL_CHARS = 110
+_COLOURS = {"rule": "green", "skill": "magenta", "command": "magenta", "agent": "cyan", "hook": "yellow"}
+
+
+class Detail(NamedTuple):
+    all: bool = False
+    """Fold nothing, and give every reason."""
+    sections: bool = False
+    text: bool = False
+
+
+def render(statement: Statement, detail: Detail) -> Iterator[Line]:
+    return _Report(statement, detail).lines()
+
+
+class _Report:
+    def __init__(self, statement: Statement, detail: Detail) -> None:
+        self._statement = statement
+        self._detail = detail
+        self._tree = statement.survey.tree
+
+    def lines(self) -> Iterator[Line]:
+        statement = self._statement
+        yield [(headline(statement), "bold")]
+        yield from _section("", self._table(statement.fixed))
+        yield from _section("", [[(f"{label + ':':<15}", "bold"), (text, "")] for label, text in facts(statement)])
+        if statement.touched:
+            triggered, files = statement.triggered, listed([*map(self._tree.label, statement.touched)])
+            title = f"Working on {files} adds {total(triggered):,} tokens"
+            yield from (
+                _section(title, self._table(triggered, with_reasons=True)) if triggered else [[], [(title, "bold")]]
+            )
+        elif statement.is_whole_ledger:
+            yield from self._the_rest()
+        if compaction := statement.compaction:
+            yield from _section("Gone until triggered again", self._list(compaction.lost))
+            cut = [
+                _item(f"{e.known_tokens:,}", e.name, f"loses {e.known_tokens - COMPACTED_SKILL_TOKENS:,}")
+                for e in compaction.cut_skills
+            ]
+            yield from _section(f"Skills cut to their first {COMPACTED_SKILL_TOKENS:,} tokens", self._abridged(cut))
+
+    def _the_rest(self) -> Iterator[Line]:
+        statement = self._statement
+        by_time: dict[When, list[Entry]] = defaultdict(list)
+        for entry in statement.entries:
+            by_time[entry.when].append(entry)
+        yield from _section(
+            "Waits until it is needed",
+            [*self._list(by_time[When.TOUCH] + by_time[When.EVENT]), *self._bodies(by_time[When.INVOKE])],
+        )
+        places = [
+            _item(f"+{place.tokens:,}", place.path, listed([entry.name for entry in place.entries], 2))
+            for place in costliest_places(statement.ledger)
+        ]
+        yield from _section("Costliest places to work in (--touch FILE shows one)", places)
+        yield from _section("Never loads", self._never(by_time[When.NEVER]))
+        plugins = [
+            _item(
+                f"{ledger.fixed_tokens:,}",
+                ledger.project.plugin_name,
+                f"claude-lint cost {ledger.project.folder}" * (ledger.project.folder != statement.survey.folder),
+            )
+            for ledger in sorted(statement.survey.plugins, key=lambda ledger: -ledger.fixed_tokens)
+        ]
+        if len(plugins) > statement.survey.is_plugin_folder:
+            yield from _section("What each plugin offered here costs whoever installs it", plugins)
+
+    def _table(self, entries: Sequence[Entry], *, with_reasons: bool = False) -> list[Line]:
+        is_complete = self._detail.all or self._detail.text or bool(self._statement.agent and len(entries) < 30)
+        rows = list(rows_of(self._tree, entries, is_complete=is_complete))
+        whole, widest = max(total(entries), 1), max((row.tokens for row in rows), default=0)
+        width = max((len(row.amount) for row in rows), default=0)
+        lines: list[Line] = []
+        for row in rows:
+            share = f"{row.tokens / whole:.0%}" if row.tokens else ""
+            lead: Line = [
+                (f"  {row.amount:>{width}} {share:>4} ", ""),
+                (_bar(row.tokens, widest), _COLOURS.get(row.kind, "blue")),
+            ]
+            reason = row.entry.reason if row.entry and (with_reasons or self._detail.all) else _remark(row)
+            label = "  " * (row.depth - 1) + "└ " * bool(row.depth) + _short(row.label)
+            lines.append([*lead, (f" {row.kind:<7} ", "dim"), (label, ""), (f"  {reason}", "dim")])
+            lines += self._inside(row.entry, width) if row.entry else []
+        return lines
+
+    def _inside(self, entry: Entry, width: int) -> Iterator[Line]:
+        if self._detail.sections and entry.kind in MEMORY_KINDS and len(costs := section_costs(entry)) > 1:
+            lines: list[Line] = [
+                [(f"  {c.tokens:>{width},}{'':{_BAR_CELLS + 17}}§ {_short(c.title)}", "dim")] for c in costs
+            ]
+            yield from self._abridged(lines, indent=width + _BAR_CELLS + 19)
+        if self._detail.text and entry.text:
+            yield from (
+                [("    | ", "dim"), (line.removesuffix("\r").expandtabs(4), "")] for line in entry.text.split("\n")
+            )
+
+    def _list(self, entries: Sequence[Entry]) -> list[Line]:
+        biggest_first = sorted(entries, key=lambda entry: -entry.known_tokens)
+        return self._abridged(
+            [_item(amount_of(e), label_of(self._tree, e), e.reason.removeprefix("loads ")) for e in biggest_first]
+        )
+
+    def _bodies(self, bodies: Sequence[Entry]) -> list[Line]:
+        if self._detail.all or not bodies:
+            return self._list(bodies)
+        kinds = [entry.kind for entry in bodies]
+        counts = listed([plural(kinds.count(kind), kind) for kind in dict.fromkeys(kinds)])
+        return [_item(f"{total(bodies):,}", f"the bodies of {counts}", "each when it is invoked")]
+
+    def _never(self, entries: Sequence[Entry]) -> list[Line]:
+        groups: dict[str, list[str]] = defaultdict(list)
+        for entry in entries:
+            if self._detail.all or not (entry.kind == "hook" and entry.cause is Cause.EMPTY):
+                groups[entry.reason].append(entry.name)
+        limit = len(entries) if self._detail.all else 3
+        return self._abridged(
+            [[(f"  {listed([*map(_short, names)], limit)}", ""), (f"  {why}", "dim")] for why, names in groups.items()]
+        )
+
+    def _abridged(self, lines: list[Line], indent: int = 2) -> list[Line]:
+        if self._detail.all or len(lines) <= _SHOWN + 1:
+            return lines
+        return [*lines[:_SHOWN], [(f"{'':{indent}}and {len(lines) - _SHOWN:,} more (--all shows them)", "dim")]]
+
+
+def _section(title: str, lines: list[Line]) -> list[Line]:
+    return [[], *([[(title, "bold")]] if title else []), *lines] if lines else []
+
+
+def _item(amount: str, label: str, remark: str) -> Line:
+    return [(f"  {amount:>8}  {_short(label)}", ""), (f"  {remark}", "dim")]
+
+
+def _remark(row: Row) -> str:
+    if row.entry and row.entry.when is When.PROMPT:
+        return "again with each prompt"
+    return row.entry.reason.partition(":")[0] if row.entry and row.kind == "mcp" and ":" in row.entry.reason else ""
+
+
+def _short(label: str) -> str:
+    return label if len(label) <= _MAX_LABEL_CHARS else label[: _MAX_LABEL_CHARS - 1] + "…"
+
+
+def _bar(tokens: int, widest: int) -> str:
+    cells, eighths = divmod(max(1, round(8 * _BAR_CELLS * tokens / widest)) if tokens else 0, 8)
+    return ("█" * cells + " ▏▎▍▌▋▊▉"[eighths].strip()).ljust(_BAR_CELLS)

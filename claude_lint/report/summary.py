@@ -1,0 +1,87 @@
+"""The sentences that several formats share."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from claude_lint.engine.check import Result
+from claude_lint.finding import Finding, Severity, total_saving
+from claude_lint.ledger import Entry, Survey
+from claude_lint.wording import listed, plural
+
+_UNKNOWN_NOUNS = {"mcp": "MCP server", "plugin": "enabled plugin", "hook": "hook", "agent": "built-in prompt"}
+
+
+def left_out(fixed: Sequence[Entry]) -> str:
+    """What a total leaves out because its size cannot be known."""
+    counts = Counter(_UNKNOWN_NOUNS.get(entry.kind, "linked file") for entry in fixed if entry.tokens is None)
+    return listed([plural(count, noun) for noun, count in counts.items()], 9)
+
+
+def cost_sentence(survey: Survey) -> str:
+    parts = ", ".join(f"{group} {tokens:,}" for group, tokens in survey.fixed_by_group.items())
+    whom = (
+        " for whoever installs " + ("it" if len(survey.plugins) == 1 else "all of them")
+        if survey.is_plugin_folder
+        else ""
+    )
+    unknown = left_out(survey.fixed)
+    return (
+        f"Fixed cost: {survey.fixed_tokens:,} tokens on every request{whom}"
+        + f" ({parts})" * bool(parts)
+        + f", plus {unknown} of unknown size" * bool(unknown)
+    )
+
+
+def advice_of(finding: Finding) -> str:
+    """The help, with the saving on its first line."""
+    first, newline, rest = finding.help.partition("\n")
+    if saved := finding.tokens_saved:
+        effect = f"saves {plural(saved, 'token')}" if saved > 0 else f"then loads {plural(-saved, 'more token')}"
+        is_estimate = finding.fix is None and saved > 0
+        first += f" ({effect.replace('saves', 'saves about') if is_estimate else effect} on every request)"
+    return first + newline + rest
+
+
+def with_advice(finding: Finding) -> str:
+    advice = advice_of(finding)
+    return f"{finding.message}.\n{advice[:1].upper()}{advice[1:]}" if advice else finding.message
+
+
+def summary_sentences(results: Sequence[Result]) -> Iterator[str]:
+    for result in results:
+        if not result.survey.is_empty:
+            place = f" in {result.survey.tree.absolute(result.survey.folder)}" * (len(results) > 1)
+            yield cost_sentence(result.survey) + place
+        if result.repair:
+            before, after = result.repair.before.fixed_tokens, result.repair.after.fixed_tokens
+            yield f"Fixed {plural(len(result.repair.applied), 'problem')}. {change_sentence(before, after)}"
+    if not all(result.survey.is_empty for result in results):
+        yield " ".join(_verdict(results))
+
+
+def change_sentence(before: int, after: int) -> str:
+    if before == after:
+        return f"The fixed cost stays at {after:,} tokens."
+    share = f", {(after - before) / before:+.0%}" if before else ""
+    return f"The fixed cost goes from {before:,} to {after:,} tokens ({after - before:+,}{share})."
+
+
+def _verdict(results: Sequence[Result]) -> Iterator[str]:
+    findings = [finding for result in results for finding in result.findings]
+    counts = Counter(finding.severity for finding in findings)
+    kinds = [plural(counts[severity], severity) for severity in Severity if counts[severity]]
+    yield f"Found {listed(kinds)}." if findings else "Found no problems."
+    if saving := sum(total_saving(result.findings) for result in results):
+        fixed = sum(result.survey.fixed_tokens for result in results)
+        yield f"Fixing {'them' if findings[1:] else 'it'} saves about {saving:,} tokens ({saving / max(fixed, 1):.0%})."
+    safety = Counter(finding.fix.is_safe for finding in findings if finding.fix)
+    if safety[True]:
+        yield f"{safety[True]} can be fixed with --fix" + (
+            f", and {safety[False]} more with --unsafe-fixes." if safety[False] else "."
+        )
+    elif safety[False]:
+        yield f"{safety[False]} can be fixed with --fix --unsafe-fixes."
+    if baselined := sum(result.baselined for result in results):
+        yield f"The baseline hides {baselined:,}."
+    if stale := sum(result.stale for result in results):
+        yield f"--prune-baseline would drop {stale:,} that no longer occur{'s' * (stale == 1)}."

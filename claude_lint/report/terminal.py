@@ -1,0 +1,30 @@
+"""Styled lines for a terminal. Users' text is never markup, and cannot move the cursor or start a command."""
+
+import io
+import re
+from collections.abc import Iterable
+
+Line = list[tuple[str, str]]
+"""Pieces of text, each with a rich style."""
+
+_UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# CI runners act on lines that start with `::`, and on `##[` anywhere.
+_RUNNER_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=(?:vso)?\[)")
+
+
+def printable(text: str) -> str:
+    escaped = _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    return _RUNNER_COMMAND.sub(r"\1\2\\", escaped)
+
+
+def paint(lines: Iterable[Line], *, colour: bool) -> str:
+    if not colour:
+        return "".join(printable("".join(text for text, _ in line)).rstrip() + "\n" for line in lines)
+    from rich.console import Console
+    from rich.text import Text
+
+    output = io.StringIO()
+    console = Console(file=output, force_terminal=True, color_system="standard", no_color=False, legacy_windows=False)
+    texts = (Text.assemble(*((printable(text), style) for text, style in line)) for line in lines)
+    console.print(Text("\n").join(texts), soft_wrap=True)
+    return output.getvalue()

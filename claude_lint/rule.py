@@ -1,0 +1,68 @@
+"""The interface that every rule implements, built in or not."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from inspect import cleandoc
+from typing import ClassVar, NamedTuple
+
+from claude_lint.config import Config
+from claude_lint.finding import Problem, Severity
+from claude_lint.ledger import Ledger, Survey
+from claude_lint.project import Project
+from claude_lint.project.suppressions import Suppression
+from claude_lint.tree.memory import Content
+
+Example = Mapping[str, Content]
+"""A small project: each file's content by its path."""
+
+
+class Context(NamedTuple):
+    """What a rule may look at. Everything in it is already read and parsed."""
+
+    ledger: Ledger
+    config: Config
+    thresholds: Mapping[str, int]
+    """The rules' defaults, with the user's changes."""
+    survey: Survey
+    """The folder as a whole. A rule runs once for its project, and once for each plugin that it offers."""
+    idle_suppressions: Sequence[tuple[Suppression, str, bool]] = ()
+    """For a rule that runs last: each suppression that hid nothing, the name in it, and whether that is a rule."""
+
+    @property
+    def project(self) -> Project:
+        return self.ledger.project
+
+
+class Rule(ABC):
+    """A subclass's docstring is its page: a one-line summary, then Markdown on why it matters and what to do."""
+
+    name: ClassVar[str]
+    code: ClassVar[str]
+    severity: ClassVar[Severity] = Severity.WARNING
+    is_silent_failure: ClassVar[bool] = False
+    """Its findings are configuration that does not do what it says. No fix may add one."""
+    runs_last: ClassVar[bool] = False
+    thresholds: ClassVar[Mapping[str, int]] = {}
+    invalid: ClassVar[Sequence[Example]] = ()
+    """Projects that it must report. They are its tests, and the first is shown on its page."""
+    valid: ClassVar[Sequence[Example]] = ()
+    """Projects about which it must say nothing."""
+
+    @abstractmethod
+    def check(self, context: Context) -> Iterable[Problem]: ...
+
+    @property
+    def explanation(self) -> str:
+        return cleandoc(self.__doc__ or self.name)
+
+    @property
+    def summary(self) -> str:
+        return self.explanation.partition("\n")[0]
+
+
+def hook_settings(event: str, command: str, *, matcher: str = "", condition: str = "") -> dict[str, str]:
+    """The settings file for an example with one hook."""
+    handler = {"type": "command", "command": command} | ({"if": condition} if condition else {})
+    group = {"matcher": matcher, "hooks": [handler]} if matcher else {"hooks": [handler]}
+    return {".claude/settings.json": f'{{"hooks": {{"{event}": [\n  {json.dumps(group)}\n]}}}}\n'}

@@ -1,0 +1,102 @@
+import posixpath
+import re
+from collections.abc import Iterator
+
+from claude_lint.client.memory import MAX_IMPORT_HOPS
+from claude_lint.finding import Problem, Severity
+from claude_lint.judgement.imports import find_spoiled, likely_targets
+from claude_lint.ledger import Ledger
+from claude_lint.ledger.walk import Import, Outcome
+from claude_lint.rule import Context, Rule
+from claude_lint.wording import quoted
+
+_DOCUMENT = re.compile(r"[\w./ -]*\w\.(?:md|mdx|mdc|txt|rst|json|ya?ml|toml)", re.IGNORECASE)
+_FILE = re.compile(r"[\w./ -]*\w\.[A-Za-z]{1,6}")
+_PLACEHOLDER = re.compile(r"path/to|\b(?:file|filename|example|foo|your[\w-]*)\.\w+$")
+_MAX_PER_FILE = 50
+
+
+class BrokenImport(Rule):
+    """An `@import` loads nothing, and the client does not say so.
+
+    The file is missing, has an extension that is not imported, is more than four imports deep, or the
+    path is spoiled by what touches it: punctuation is dropped only after `.md`, so `@package.json.`
+    names a file that ends in a dot. Paths are relative to the file that holds the import.
+    `@mentions`, decorators and package names are not reported.
+
+    The safe fix sets a spoiled import apart with spaces. The file then loads, so the saving is negative.
+    """
+
+    name = "broken-import"
+    code = "MEM003"
+    severity = Severity.ERROR
+    is_silent_failure = True
+    invalid = (
+        {"CLAUDE.md": "The scripts are in @package.json.\n", "package.json": "{}\n"},
+        {"CLAUDE.md": "请参考（@docs/style.md）。\n", "docs/style.md": "Be brief.\n"},
+        {"CLAUDE.md": "@docs/house style.md\n", "docs/house style.md": "Be brief.\n"},
+        {"CLAUDE.md": "@docs/removed.md\n"},
+        {".claude/CLAUDE.md": "@docs/style.md\n", "docs/style.md": "Be brief.\n"},
+        {"CLAUDE.md": "@db/schema.prisma\n", "db/schema.prisma": "model Order {}\n"},
+    )
+    valid = ({"CLAUDE.md": "Ask @maria about @types/node, @chart.js/core and @pytest.mark.slow.\n"},)
+
+    def check(self, context: Context) -> Iterator[Problem]:
+        ledger = context.ledger
+        loaded = {entry.real_path for entry in ledger.memory.entries if entry.document in ledger.documents}
+        reported: dict[str, set[str | None]] = {}
+        for item in ledger.memory.walker.imports.values():
+            # Other files are scanned as Markdown too, but their authors did not mean any import.
+            is_meant = item.importer.path.lower().endswith(".md") and not item.mention.in_code
+            seen = reported.setdefault(item.importer.path, set())
+            if item.outcome is Outcome.FOUND or not is_meant or len(seen) >= _MAX_PER_FILE:
+                continue
+            if (problem := _problem(ledger, item, loaded)) and problem.subject not in seen:
+                seen.add(problem.subject)
+                yield problem
+
+
+def _problem(ledger: Ledger, item: Import, loaded: set[str]) -> Problem | None:
+    tree, span, path = ledger.project.tree, item.mention.span, item.mention.path or ""
+    if item.outcome in (Outcome.MISSING, Outcome.NOT_AN_IMPORT) and (spoiled := find_spoiled(ledger, item)):
+        if tree.resolve(spoiled.target) in loaded:
+            return None
+        seen_as = f"looks for {quoted(path)}" if path else "sees no import here"
+        advice = f"write `{spoiled.spelling}` between spaces, in plain text; or, if it is only a pointer, drop the `@`"
+        message = f"{spoiled.target} is not imported: the client {seen_as}"
+        return Problem(spoiled.span, message, advice, fix=spoiled.fix, subject=spoiled.target)
+    if tree.resolve(item.target) in loaded:
+        return None
+    if item.outcome is Outcome.MISSING:
+        return _missing(ledger, item, path)
+    reason, advice, severity = {
+        Outcome.UNSUPPORTED: (
+            f"`{posixpath.splitext(path)[1]}` files are not",
+            "drop the `@` to make it a pointer",
+            None,
+        ),
+        Outcome.TOO_DEEP: (f"only {MAX_IMPORT_HOPS} imports in a row are", "import it from higher up", None),
+        Outcome.FOLDER: ("folders are not", "name the files, or drop the `@`", Severity.NOTE),
+        Outcome.OUTSIDE: ("without each user's approval, nothing outside the starting folder is", "", Severity.NOTE),
+    }.get(item.outcome, ("", "", None))
+    if not reason or (
+        item.outcome in (Outcome.FOLDER, Outcome.OUTSIDE)
+        and not (_FILE.fullmatch(path.lstrip("~")) or path.endswith("/"))
+    ):
+        return None
+    return Problem(span, f"{quoted(path)} loads nothing: {reason} imported", advice, severity=severity, subject=path)
+
+
+def _missing(ledger: Ledger, item: Import, path: str) -> Problem | None:
+    tree, span = ledger.project.tree, item.mention.span
+    message = f"{quoted(path)} loads nothing: there is no {tree.label(item.target)}"
+    if ("/" in path or "." in path) and (meant := next(likely_targets(ledger, item), None)):
+        advice = f"write `@{meant}`: the path must be exact, and relative to this file"
+        return Problem(span, message, advice, subject=path)
+    bare = path.rstrip(".,;:!?)")
+    is_in_a_folder = "/" in bare and tree.is_folder(tree.join(tree.parent(item.importer.path), bare.split("/")[0]))
+    if not (_DOCUMENT.fullmatch(bare) or (is_in_a_folder and _FILE.fullmatch(bare))) or _PLACEHOLDER.search(bare):
+        return None
+    is_optional = "local" in bare.lower() or "node_modules" in bare or tree.is_personal(item.target)
+    severity = Severity.NOTE if is_optional else None
+    return Problem(span, message, "correct the path, or remove the import", severity=severity, subject=path)

@@ -1,0 +1,93 @@
+import re
+from collections.abc import Iterator
+
+from claude_lint.finding import Fix, Problem, Severity
+from claude_lint.judgement.patterns import PatternTester
+from claude_lint.project.document import Document
+from claude_lint.project.edits import replace_string
+from claude_lint.rule import Context, Rule
+from claude_lint.syntax.patterns import MAX_WILDCARDS, Pattern, is_too_complex
+from claude_lint.wording import listed, quoted
+
+# Why a pattern cannot match what it seems to, and how it was meant.
+_MISTAKES = (
+    (r"^\./(?=.*/)", "", "a leading `./` never matches"),
+    (r"^\./", "/", "a leading `./` never matches"),
+    (r"\\(?![\[\] ()!#])", "/", "`\\` is not a separator"),
+    (r"^\[(.*[*/].*)\]$", r"\1", "the brackets are part of the pattern, because the list is not valid YAML"),
+    (r"(?<!\\)\[(\.{0,3}[A-Za-z]\w+)\]", r"\\[\1\\]", "brackets make a character class"),
+    (r"\s+#.*", "", "the comment is part of the pattern, because the value is not valid YAML"),
+    (r"[@+]?\(([\w.]+)\|([\w.]+)\)", r"{\1,\2}", "alternatives need braces, not parentheses"),
+    (r"(?<=[\w*}/])\s+(?:- )?(?=\S*[*/])", ", ", "only commas separate patterns"),
+)
+_ONLY_A_FILE_TYPE = re.compile(r"(?:\*\*/)?[^/]*\*[^/]*|\*\*/.*")
+
+
+def _rule(pattern: str) -> dict[str, str]:
+    return {".claude/rules/api.md": f"---\npaths:\n  - '{pattern}'\n---\nReturn JSON.\n", "src/api/[id]/get.py": ""}
+
+
+class DeadPattern(Rule):
+    """A `paths:` pattern matches no file, so its rule or skill does not load.
+
+    Patterns are gitignore lines with braces. `./src/**` never matches, `\\` is not a separator, and `[id]`
+    is a character class. Such a pattern is an error, and the safe fix respells it. A pattern that merely
+    matches no file today is a warning if the whole rule is then dead. It is a note if another pattern keeps
+    the rule alive, or if it waits for a type of file that the repository does not have yet.
+    """
+
+    name = "dead-pattern"
+    code = "RUL003"
+    is_silent_failure = True
+    invalid = tuple(map(_rule, ("./src/api/**", "src\\api\\**", "src/api/[id]/**", "src/** lib/**", "lib/**", "!lib")))
+    valid = tuple(map(_rule, ("src/api/**/*", "**/*.{py,pyi}", "**/*.py, **/*.pyi", "src/api/\\[id\\]/**")))
+
+    def check(self, context: Context) -> Iterator[Problem]:
+        project = context.project
+        tester = PatternTester(project)
+        for document, entry in context.ledger.documents.items():
+            is_scoped = entry.kind in ("rule", "skill") and entry.trigger and document.scope
+            is_nested_skill = entry.kind == "skill" and entry.base != project.folder
+            if is_scoped and not is_nested_skill and not project.tree.is_outside(entry.path):
+                yield from _problems(tester, document, entry.kind, entry.base)
+
+
+def _problems(tester: PatternTester, document: Document, kind: str, base: str) -> Iterator[Problem]:
+    positive = [pattern for pattern in document.patterns if not pattern.text.startswith("!")]
+    if not positive:
+        message = f"`!` patterns alone match nothing, so this {kind} never loads"
+        yield Problem(document.patterns[0].span, message, 'put `"**/*.*"` before them', severity=Severity.ERROR)
+    dead = [pattern for pattern in positive if not tester.is_alive(pattern.text, base)]
+    outcome = f"so this {kind} never loads" + " for those files" * (len(dead) < len(positive))
+    unmatched = []
+    for pattern in dead:
+        if problem := _misspelt(tester, document, pattern, base, outcome):
+            yield problem
+        elif len(dead) == len(positive) or not _ONLY_A_FILE_TYPE.fullmatch(pattern.text):
+            unmatched.append(pattern)
+    if unmatched:
+        is_likely_mistake = len(dead) == len(positive) and not all(_ONLY_A_FILE_TYPE.fullmatch(p.text) for p in dead)
+        yield Problem(
+            unmatched[0].span,
+            f"no file matches {listed([quoted(pattern.text) for pattern in unmatched], last='or')}, {outcome}",
+            "correct or remove it" + (f"; patterns here are relative to {base}/" if base != "." else ""),
+            severity=None if is_likely_mistake else Severity.NOTE,
+        )
+
+
+def _misspelt(tester: PatternTester, document: Document, pattern: Pattern, base: str, outcome: str) -> Problem | None:
+    if is_too_complex(pattern.text):
+        message = f"this pattern was not checked: it is past the limit of {MAX_WILDCARDS} wildcards in a name"
+        return Problem(pattern.span, message, "simplify it", severity=Severity.NOTE)
+    meant, reasons = pattern.text, []
+    for mistake, correction, reason in _MISTAKES:
+        meant, corrections = re.subn(mistake, correction, meant)
+        reasons += [reason] * bool(corrections)
+    is_mended = bool(reasons) and tester.is_alive(meant, base)
+    if not is_mended and not pattern.text.startswith("./"):
+        return None
+    paths = document.frontmatter.get("paths")
+    holder = next(item for item in paths.items or [paths] if item.span.start <= pattern.span.start < item.span.end)
+    edits = replace_string(holder.span, holder.string.replace(pattern.text, meant, 1))
+    fix = Fix(f"write `{meant}`", edits, is_safe=True) if is_mended else None
+    return Problem(pattern.span, f"{reasons[0]}, {outcome}", f"write `{meant}`", severity=Severity.ERROR, fix=fix)

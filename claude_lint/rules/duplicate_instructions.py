@@ -1,0 +1,76 @@
+from collections import defaultdict
+from collections.abc import Iterator
+
+from claude_lint.finding import Problem, Related, Severity
+from claude_lint.judgement.duplicates import Repeat, find_repeats
+from claude_lint.ledger import Entry, Ledger
+from claude_lint.ledger.entry import MEMORY_KINDS
+from claude_lint.rule import Context, Rule
+from claude_lint.source import Span
+from claude_lint.wording import plural
+
+_MIN_PASSAGE_CHARS = 80
+_PASSAGE = (
+    "- Amounts are whole cents, and are converted only for display.\n"
+    "- Every query is limited to one tenant, in the repository layer.\n"
+    "- A migration that has reached staging is left as it is.\n"
+    "- Jobs can run twice, so the second run has to be harmless.\n"
+)
+
+
+class DuplicateInstructions(Rule):
+    """The same passage is paid for twice.
+
+    Two memory files, rules or hooks that load together hold the same lines. The copy costs tokens, and
+    the two drift apart. A copy in a file that loads on demand is a note. Repeats within one file are
+    reported only outside code, where examples often differ in one line.
+    """
+
+    name = "duplicate-instructions"
+    code = "MEM004"
+    thresholds = {"duplicate-tokens": 60}
+    invalid = ({"CLAUDE.md": "# Shop\n\n" + _PASSAGE, ".claude/rules/general.md": _PASSAGE},)
+    valid = ({"CLAUDE.md": "# Shop\n\n" + _PASSAGE, ".claude/rules/general.md": "Keep functions short.\n"},)
+
+    def check(self, context: Context) -> Iterator[Problem]:
+        ledger = context.ledger
+        texts = [e for e in ledger.entries if e.text and e.kind in (*MEMORY_KINDS, "hook", "output-style")]
+        fixed = [entry for entry in texts if entry.is_fixed]
+        entries = [*fixed, *(entry for entry in texts if entry.trigger and entry.kind != "hook")]
+        pairs: dict[tuple[Entry, Entry], list[Repeat]] = defaultdict(list)
+        for repeat in find_repeats([entry.text for entry in entries], originals=len(fixed)):
+            copy, original = entries[repeat.owner], entries[repeat.original_owner]
+            is_own_code = copy is original and _is_in_code(copy.text, repeat.lines[0])
+            if len("".join(repeat.lines).encode()) >= _MIN_PASSAGE_CHARS and not is_own_code:
+                pairs[copy, original].append(repeat)
+        for (copy, original), repeats in pairs.items():
+            tokens = sum(ledger.count("\n".join(repeat.lines)) + 1 for repeat in repeats)
+            if tokens >= context.thresholds["duplicate-tokens"]:
+                yield _problem(ledger, copy, original, repeats, tokens)
+
+
+def _problem(ledger: Ledger, copy: Entry, original: Entry, repeats: list[Repeat], tokens: int) -> Problem:
+    longest = max(repeats, key=lambda repeat: len(repeat.lines))
+    lines = plural(sum(len(repeat.lines) for repeat in repeats), "line")
+    where = "this file" if copy is original else original.name
+    return Problem(
+        _place_of(ledger, copy, longest.lines[0], is_last=True),
+        f"{lines} here ({tokens:,} tokens) repeat{'s' * lines.startswith('1 ')} what {where} already says",
+        "keep one copy",
+        severity=None if copy.is_fixed else Severity.NOTE,
+        related=(Related(_place_of(ledger, original, longest.original_line, is_last=False), "the other copy"),),
+        saves={copy.real_path: tokens} if copy.is_fixed else None,
+        subject=original.name,
+        cost=tokens,
+    )
+
+
+def _place_of(ledger: Ledger, entry: Entry, line: str, *, is_last: bool) -> Span:
+    if entry.document is None:
+        return next((run.hook.command.span for run in ledger.hooks if run.entry is entry), entry.anchor)
+    source = entry.document.source
+    return source.line_at(max(0, source.text.rfind(line) if is_last else source.text.find(line)))
+
+
+def _is_in_code(text: str, line: str) -> bool:
+    return line.lstrip().startswith("```") or text.count("```", 0, text.find(line)) % 2 == 1

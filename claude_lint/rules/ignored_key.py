@@ -1,0 +1,111 @@
+from collections.abc import Iterator
+
+from claude_lint.client.extensions import FOREIGN_SCOPE_KEYS
+from claude_lint.finding import Edit, Fix, Problem, Severity
+from claude_lint.judgement.frontmatter import find_damage, misspelt_keys
+from claude_lint.judgement.patterns import PatternTester
+from claude_lint.ledger import Entry, When
+from claude_lint.project.document import Document
+from claude_lint.project.edits import add_to_frontmatter, paths_key
+from claude_lint.rule import Context, Rule
+from claude_lint.syntax.node import Node
+from claude_lint.syntax.patterns import patterns_in
+
+_CONSEQUENCES = {
+    "paths": "it loads on every request",
+    "disable-model-invocation": "Claude can still invoke it, and its description is in every request",
+    "when_to_use": "that text never reaches the model",
+    "description": "it has no description",
+    "tools": "the agent gets every tool",
+    "disallowedTools": "those tools stay available",
+    "disallowed-tools": "those tools stay available",
+    "allowed-tools": "those tools are not pre-approved",
+    "user-invocable": "it stays in the `/` menu",
+}
+_WITHOUT_EFFECT = ("license", "metadata", "compatibility", "color")
+_DEFAULTS = {"disable-model-invocation": "false", "user-invocable": "true"}
+_EVERYTHING = {"**", "**/*", "*", "**/*.*"}
+_SKILL_KEYS_FOR_TOOLS = ("allowed-tools", "allowedTools", "allowed_tools")
+_NOT_FOR_AGENTS = ("disable-model-invocation", "when_to_use")
+
+
+class IgnoredKey(Rule):
+    """A frontmatter key is ignored, and that changes what the client does.
+
+    Keys are exact, and each kind of file has its own. Cursor's `globs` and Copilot's `applyTo` do not scope
+    a rule; `disable_model_invocation` does not hide a skill; `allowed-tools` does not limit an agent;
+    `paths` does not scope a CLAUDE.md or a command. Keys that are merely unknown are not reported.
+
+    The safe fix respells the key, or carries the other tool's patterns over to `paths` and keeps its key.
+    """
+
+    name = "ignored-key"
+    code = "GEN002"
+    is_silent_failure = True
+    invalid = (
+        {".claude/rules/api.md": "---\nglobs: src/api/**\n---\nReturn JSON.\n", "src/api/orders.py": ""},
+        {".claude/commands/ship.md": "---\ndescription: Ship it.\ndisable_model_invocation: true\n---\n"},
+        {".claude/agents/critic.md": "---\nname: critic\ndescription: Reviews.\nallowed-tools: Read\n---\n"},
+        {"CLAUDE.md": "---\npaths: src/**\n---\nReturn JSON.\n"},
+    )
+    valid = (
+        {".claude/rules/api.md": "---\nglobs: src/**\npaths: src/**\n---\nReturn JSON.\n", "src/orders.py": ""},
+        {".claude/rules/all.md": '---\napplyTo: "**/*"\n---\nBe brief.\n'},
+        {".claude/commands/ship.md": "---\ndescription: Ship it.\nowner: platform\nagents: [critic]\n---\n"},
+    )
+
+    def check(self, context: Context) -> Iterator[Problem]:
+        tester = PatternTester(context.project)
+        for document, entry in context.ledger.documents.items():
+            yield from _misspelt(document, entry)
+            if entry.when is not When.NEVER and (problem := _failed_scope(document, entry, tester)):
+                yield problem
+            for key in _NOT_FOR_AGENTS * (entry.kind == "agent" and entry.is_fixed):
+                if (node := document.frontmatter.get(key)).as_text not in ("", "false"):
+                    advice = (
+                        "put it in `description`" if key == "when_to_use" else f"deny `Agent({entry.name})` instead"
+                    )
+                    yield Problem(node.anchor, f"agents ignore `{key}`, so {_CONSEQUENCES[key]}", advice)
+
+
+def _misspelt(document: Document, entry: Entry) -> Iterator[Problem]:
+    members = document.frontmatter.root.members
+    lacks_tools = entry.kind == "agent" and "tools" not in members
+    borrowed = {key: "tools" for key in _SKILL_KEYS_FOR_TOOLS if lacks_tools and key in members}
+    for key, meant in (misspelt_keys(document, entry.kind) | borrowed).items():
+        node = members[key]
+        is_moot = (meant == "paths" and entry.kind == "command") or (meant == "name" and entry.kind != "agent")
+        if meant in _WITHOUT_EFFECT or is_moot or node.value is None or node.as_text == _DEFAULTS.get(meant):
+            continue
+        message = f"`{key}` is ignored, so {_CONSEQUENCES.get(meant, 'it has no effect')}"
+        fix = Fix(f"rename `{key}` to `{meant}`", (Edit(node.anchor, meant),), is_safe=True)
+        yield Problem(node.anchor, message, f"write `{meant}`", fix=fix)
+
+
+def _failed_scope(document: Document, entry: Entry, tester: PatternTester) -> Problem | None:
+    frontmatter = document.frontmatter
+    if entry.kind in ("memory", "command") and document.scope:
+        place = "a rule under `.claude/rules`" if entry.kind == "memory" else "a skill"
+        message = f"`paths` is ignored in a {entry.kind} file, so it loads whatever Claude works on"
+        return Problem(frontmatter.get("paths").anchor, message, f"make it {place}")
+    if entry.kind != "rule" or not entry.is_fixed or frontmatter.is_true("alwaysApply"):
+        return None
+    for key in FOREIGN_SCOPE_KEYS:
+        if "paths" not in frontmatter.root.members and (patterns := _foreign_patterns(frontmatter.get(key))):
+            live = [pattern for pattern in patterns if pattern.startswith("!") or tester.is_alive(pattern, entry.base)]
+            fix = Fix(f"copy `{key}` to `paths`", (add_to_frontmatter(document, paths_key(live)),), is_safe=True)
+            message = f"`{key}` is ignored, so this rule loads on every request"
+            advice = "put the patterns under `paths`" + ", once they match a file" * (not live)
+            is_fixable = live and not find_damage(document, "rule")
+            return Problem(frontmatter.get(key).anchor, message, advice, fix=fix if is_fixable else None)
+    if frontmatter.get("alwaysApply").value is False:
+        message = "`alwaysApply` is ignored, so this rule loads on every request"
+        advice = "add `paths`, or make it a skill"
+        return Problem(frontmatter.get("alwaysApply").anchor, message, advice, severity=Severity.NOTE)
+    return None
+
+
+def _foreign_patterns(node: Node) -> list[str]:
+    """Empty where they match everything, so that ignoring them changes nothing."""
+    patterns = [pattern.text.removeprefix("./") for pattern in patterns_in(node)]
+    return [] if _EVERYTHING.intersection(patterns) else patterns

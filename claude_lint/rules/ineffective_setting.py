@@ -1,0 +1,153 @@
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from claude_lint.client import settings as client
+from claude_lint.client.extensions import BUILT_IN_STYLES
+from claude_lint.finding import Fix, Problem, Related, Severity
+from claude_lint.judgement.permissions import why_never_consulted
+from claude_lint.project import Project
+from claude_lint.project.edits import replace_string
+from claude_lint.rule import Context, Rule
+from claude_lint.syntax.node import Node
+from claude_lint.wording import near_miss, plural, quoted
+
+_ELSEWHERE = {
+    "mcpServers": ("these servers do not start", "move it to `.mcp.json`"),
+    "claudeMd": ("this text is not sent", "put it in CLAUDE.md; the key works only in managed settings"),
+    "allowedTools": ("nothing is pre-approved", "write `permissions.allow`"),
+    "disallowedTools": ("nothing is denied", "write `permissions.deny`"),
+    **dict.fromkeys(("allow", "ask", "deny", "defaultMode"), ("it has no effect", "move it under `permissions`")),
+}
+_WITH_UNIT = re.compile(r"(\d{1,4}(?:\.\d{1,3})?) ?([km])", re.IGNORECASE)
+
+
+def _settings(text: str) -> dict[str, str]:
+    return {
+        ".claude/settings.json": f"{{{text}}}\n",
+        ".claude/output-styles/terse.md": "---\nname: Terse\n---\nBe so.\n",
+    }
+
+
+class IneffectiveSetting(Rule):
+    """A setting is accepted, but does not do what it says.
+
+    `claudeMdExcludes` is matched against absolute paths, so a relative pattern excludes nothing.
+    `outputStyle` must be a style's exact name. `mcpServers` is read only from `.mcp.json`.
+    `CLAUDE_CODE_AUTO_COMPACT_WINDOW=500k` is read as 500, then raised to 100,000. A permission rule such as
+    `Write(path)` is never consulted. Keys that are merely unknown are not reported.
+
+    Where the meaning is plain, the safe fix respells the value.
+    """
+
+    name = "ineffective-setting"
+    code = "SET002"
+    is_silent_failure = True
+    invalid = (
+        {".claude/settings.json": '{"env": {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "500k"}}\n'},
+        _settings('"claudeMdExcludes": ["vendor/CLAUDE.md"]'),
+        _settings('"outputStyle": "terse"'),
+        _settings('"mcpServers": {"tickets": {"command": "tickets-mcp"}}'),
+        _settings('"autoCompactWindow": 500'),
+        _settings('"permissions": {"deny": ["Write(.env)"]}'),
+        _settings('"permisions": {"deny": ["Edit(.env)"]}'),
+    )
+    valid = (
+        _settings('"claudeMdExcludes": ["**/vendor/CLAUDE.md"], "outputStyle": "Terse", "autoCompactWindow": 500000'),
+        _settings('"permissions": {"deny": ["Write(.env)", "Edit(.env)", "ToolFromNextYear(x)"]}'),
+    )
+
+    def check(self, context: Context) -> Iterator[Problem]:
+        for file in context.project.settings.files:
+            if file.layer != "plugin":
+                for find in (_keys, _excludes, _compact_window, _permissions):
+                    yield from find(file.root)
+                yield from _names(context.project, file.root)
+
+
+def _respelt(node: Node, message: str, meant: str, *, is_safe: bool = True) -> Problem:
+    return Problem(
+        node.span, message, f"write `{meant}`", fix=Fix(f"write `{meant}`", replace_string(node.span, meant), is_safe)
+    )
+
+
+def _keys(root: Node) -> Iterator[Problem]:
+    for key, node in root.members.items():
+        if key in _ELSEWHERE and node.value:
+            consequence, advice = _ELSEWHERE[key]
+            yield Problem(node.anchor, f"`{key}` is not read here, so {consequence}", advice)
+        elif (
+            (meant := near_miss(key, client.KEYS))
+            and meant not in root.members
+            and key not in ("agents", "models", "languages")
+        ):
+            fix = Fix(f"rename `{key}` to `{meant}`", replace_string(node.anchor, meant))
+            yield Problem(node.anchor, f"`{key}` is not a setting, so it is ignored", f"write `{meant}`", fix=fix)
+
+
+def _excludes(root: Node) -> Iterator[Problem]:
+    for node in root.get("claudeMdExcludes").items:
+        if node.string and not re.match(r"\*\*|[/!{]|[A-Za-z]:", node.string):
+            message = f"{quoted(node.string)} excludes nothing, because it is matched against absolute paths"
+            meant = "**/" + node.string.removeprefix("./").removeprefix("~/") + "**" * node.string.endswith("/")
+            yield _respelt(node, message, meant, is_safe=False)
+        elif node.string.endswith("/"):
+            yield _respelt(node, f"{quoted(node.string)} excludes nothing: a folder needs `/**`", node.string + "**")
+
+
+def _compact_window(root: Node) -> Iterator[Problem]:
+    low, high = client.AUTO_COMPACT_MIN, client.AUTO_COMPACT_MAX
+    advice = f"write a number from {low} to {high}, in digits alone"
+    variable = root.get("env", client.AUTO_COMPACT_VARIABLE)
+    digits = re.match(r"\d{1,15}", variable.as_text.strip())
+    if variable.as_text and not (digits and low <= int(digits[0]) <= high):
+        read_as = (
+            f"is read as {int(digits[0]):,}, then moved to {min(max(int(digits[0]), low), high):,}"
+            if digits
+            else "is ignored"
+        )
+        message = f"{quoted(variable.as_text)} {read_as}"
+        unit = _WITH_UNIT.fullmatch(variable.as_text.strip())
+        meant = int(float(unit[1]) * (1_000 if unit[2] in "kK" else 1_000_000)) if unit else 0
+        yield (
+            _respelt(variable, message, str(meant)) if low <= meant <= high else Problem(variable.span, message, advice)
+        )
+    setting = root.get("autoCompactWindow")
+    if setting.value is not None and not low <= (setting.number or 0) <= high:
+        yield Problem(setting.span, "`autoCompactWindow` is out of range or not a number, so it is ignored", advice)
+
+
+def _permissions(root: Node) -> Iterator[Problem]:
+    for verdict in ("deny", "ask", "allow"):
+        rules = root.get("permissions", verdict).items
+        written = {rule.string for rule in rules}
+        groups: dict[str, list[tuple[Node, str]]] = defaultdict(list)
+        for rule in rules:
+            if (flaw := why_never_consulted(rule.string, verdict)) and flaw.meant not in written:
+                groups[flaw.reason].append((rule, flaw.meant))
+        for reason, ((rule, meant), *others) in groups.items():
+            also = f" (nor {plural(len(others), 'other')})" if others else ""
+            yield Problem(
+                rule.span,
+                f"the {verdict} rule {quoted(rule.string or rule.span.text)} is never consulted{also}: {reason}",
+                f"write `{meant}`" if meant else "correct or remove it",
+                related=tuple(Related(other.span, "never consulted either") for other, _ in others),
+            )
+
+
+def _names(project: Project, root: Node) -> Iterator[Problem]:
+    style, names = root.get("outputStyle"), [*(style.name for style in project.styles), *BUILT_IN_STYLES[1:]]
+    if style.string and style.string not in (*names, *BUILT_IN_STYLES) and ":" not in style.string:
+        message = f"no output style is named {quoted(style.string)}, so none is applied"
+        by_file = {posixpath.basename(own.path).removesuffix(".md"): own.name for own in project.styles}
+        if meant := by_file.get(style.string) or near_miss(style.string, names):
+            yield _respelt(style, message, meant)
+        else:
+            advice = "add it under `.claude/output-styles`, unless everyone has it in their home directory"
+            yield Problem(style.span, message, advice, severity=Severity.NOTE)
+    folders = {skill.alias: skill.name for skill in project.skills if skill.alias}
+    for key, node in root.get("skillOverrides").members.items():
+        if key in folders and all(skill.name != key for skill in project.skills):
+            message = f"overrides go by a skill's folder, not its `name`, so {quoted(key)} has no effect"
+            yield _respelt(node._replace(span=node.anchor), message, folders[key])

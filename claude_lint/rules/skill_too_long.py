@@ -1,0 +1,44 @@
+from collections.abc import Iterator
+
+from claude_lint.client.extensions import COMPACTED_SKILL_TOKENS
+from claude_lint.finding import Problem, Severity
+from claude_lint.ledger import Cause
+from claude_lint.ledger.compaction import cut_offset
+from claude_lint.rule import Context, Rule
+
+# No real text has fewer bytes for each token, so shorter bodies need not be counted.
+_MIN_BYTES_PER_TOKEN = 1.5
+
+
+class SkillTooLong(Rule):
+    """A skill's body is longer than what comes back after compaction.
+
+    An invoked skill stays in the conversation, but compaction restores only its first 5,000 tokens. The
+    later steps then vanish in the middle of a long task. Put what matters first, and move reference
+    material into files beside the skill, which Claude reads when it needs them. It is a warning where
+    more than half would be lost, and otherwise a note.
+    """
+
+    name = "skill-too-long"
+    code = "SKL004"
+    thresholds = {"skill-tokens": COMPACTED_SKILL_TOKENS}
+    invalid = ({".claude/skills/audit/SKILL.md": "# Audit\n\n" + "- Compare the totals with the ledger.\n" * 1000},)
+    valid = ({".claude/skills/audit/SKILL.md": "# Audit\n\nWork through [the checks](checks.md).\n"},)
+
+    def check(self, context: Context) -> Iterator[Problem]:
+        ledger, limit = context.ledger, context.thresholds["skill-tokens"]
+        for skill, line in ledger.listing.lines.items():
+            body = skill.document.body
+            if line.cause is Cause.SHADOWED or len(body.encode()) < limit * _MIN_BYTES_PER_TOKEN:
+                continue
+            if (tokens := ledger.count(body)) > limit:
+                cut = skill.document.frontmatter.body_start + cut_offset(body, limit, ledger.count)
+                yield Problem(
+                    skill.document.source.line_at(cut),
+                    f"`{skill.name}` is {tokens:,} tokens, and only the first {limit:,} come back after compaction",
+                    "move reference material into files beside it, and link to them",
+                    label="lost from about here",
+                    severity=None if tokens > 2 * limit else Severity.NOTE,
+                    subject=skill.name,
+                    cost=tokens,
+                )

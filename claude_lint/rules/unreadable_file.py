@@ -1,0 +1,25 @@
+from collections.abc import Iterator
+
+from claude_lint.finding import Problem, Severity
+from claude_lint.rule import Context, Rule
+from claude_lint.source import Source
+
+
+class UnreadableFile(Rule):
+    """A configuration file cannot be read, or is past a limit, so it is neither counted nor checked.
+
+    It is not a regular file, its permissions forbid reading it, it is a manifest that is not valid JSON,
+    or it is past one of the linter's limits. The client, too, skips a memory file of more than 4 MiB.
+    """
+
+    name = "unreadable-file"
+    code = "GEN007"
+    severity = Severity.ERROR
+    is_silent_failure = True
+    invalid = ({".claude-plugin/plugin.json": '{"name": "kit",}\n'}, {".claude/settings.json": "[" * 100})
+    valid = ({".claude-plugin/plugin.json": '{"name": "kit"}\n'},)
+
+    def check(self, context: Context) -> Iterator[Problem]:
+        for path, reason in context.ledger.unreadable.items():
+            message = f"this file {reason}, so it is neither counted nor checked"
+            yield Problem(Source(path).span(0, 0), message, "mend or remove it", subject="unreadable")
