@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from claude_lint.client.events import EVENTS, OUTPUT_CAP, PREVIEW, PREVIEW_CHARS, Event
@@ -95,7 +96,8 @@ def parse_json(text: str) -> Value:
 
 def _from_json(invocation: Invocation, event: Event, stdout: str) -> Delivery:
     try:
-        output = parse_json(stdout)
+        # In `$(git describe || echo none)`, the program prints its line or fails, but does not do both.
+        output = parse_json(re.sub(f"({MARK.pattern})\n", r"\1", stdout))
     except ValueError:
         if any(has_gap(match[0][0]) for match in STRING_OR_MARK.finditer(stdout)):
             return Delivery(undecided=stdout)
@@ -133,7 +135,7 @@ def _holds_context(value: Value) -> bool:
     return isinstance(value, dict) and bool(value.get("additionalContext") or any(map(_holds_context, value.values())))
 
 
-def _wrong_type(fields: Value, types: dict[str, type]) -> Loss | None:
+def _wrong_type(fields: Value, types: Mapping[str, type]) -> Loss | None:
     for key, expected in types.items():
         value = fields.get(key)
         if value is not None and not isinstance(value, expected) and not is_gap(value):

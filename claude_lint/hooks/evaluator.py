@@ -28,7 +28,7 @@ def primitive(names: str) -> Callable[[AnyPrimitive], AnyPrimitive]:
     return register
 
 
-def define(table: dict[str, Primitive]) -> None:
+def define(table: dict[str, Value]) -> None:
     for names, function in table.items():
         primitive(names)(function)
 
@@ -75,7 +75,7 @@ class Run(State):
         try:
             for item in items:
                 gaps = self.gaps.within(self.show(item)) if isinstance(item, str | list) else []
-                self.repeating = outer + [gap.cause for gap in gaps if gap.extent is not Extent.BOUNDED]
+                self.repeating = outer | {gap.cause for gap in gaps if gap.extent is not Extent.BOUNDED}
                 results.append(action(item))
         finally:
             self.repeating = outer
@@ -172,7 +172,7 @@ class Run(State):
         outer = self.place
         self.place = node.place or outer
         try:
-            callee, arguments, keywords = self.evaluate(node.callee), [], {}
+            callee, arguments, keywords = self.evaluate(node.callee), list[Value](), dict[str, Value]()
             for argument in node.arguments:
                 value = self.evaluate(argument)
                 arguments += value if isinstance(argument, program.Spread) else [value]
@@ -205,7 +205,7 @@ class Run(State):
             self.until("continue", node.body)
 
         items = self.items(self.evaluate(node.items))
-        with _ending_at_break():
+        with self._looping():
             self.each([self.cut_short(item) for item in items] if node.has_break else items, turn)
 
     def cut_short(self, item: Value) -> Value:
@@ -217,7 +217,7 @@ class Run(State):
         return self.gaps.change(item, lambda gap: gap._replace(extent=min(gap.extent, Extent.UNKNOWN)))
 
     def _while(self, node: program.While) -> None:
-        with _ending_at_break():
+        with self._looping():
             for _ in range(limits.MAX_LOOP_TURNS):
                 before = self.guesses
                 if not self.is_true(self.evaluate(node.test)):
@@ -243,14 +243,16 @@ class Run(State):
     def _jump(self, node: program.Jump) -> None:
         raise JumpError(node.kind, self.evaluate(node.value))
 
-
-@contextmanager
-def _ending_at_break() -> Iterator[None]:
-    try:
-        yield
-    except JumpError as jump:
-        if jump.kind != "break":
-            raise
+    @contextmanager
+    def _looping(self) -> Iterator[None]:
+        outer = self.repeating
+        try:
+            yield
+        except JumpError as jump:
+            if jump.kind != "break":
+                raise
+        finally:
+            self.repeating = outer
 
 
 RULES: dict[type, Callable[[Run, Value], Value]] = {

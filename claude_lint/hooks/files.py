@@ -19,7 +19,7 @@ STANDARD_STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 
 
 class ListingOpenedError(Exception):
-    """The script reads the files of a recursive listing, so the path must start again with their real names."""
+    """The script reads the files of a recursive listing, so the search must start again with their real names."""
 
 
 def mounted(tree: Tree, path: str) -> str:
@@ -66,7 +66,7 @@ def read(state: State, path: str) -> str | None:
         return "" if path == "/dev/null" else state.process.streams[0].read()
     if stream := state.written.get(absolute(state, path)):
         return stream.text
-    if causes := {gap.cause for gap in state.gaps.within(path) if gap.is_listing}:
+    if causes := {gap.cause for gap in state.gaps.within(path) if gap.is_listing} - state.analysis.opened_listings:
         state.analysis.opened_listings |= causes
         raise ListingOpenedError
     found = locate(state, path)
@@ -90,6 +90,8 @@ def writer(state: State, path: str, *, append: bool = False) -> Stream:
         return state.process.streams[STANDARD_STREAMS[path]]
     if path in ("/dev/null", "/dev/tty"):
         return Stream()
+    if append and absolute(state, path) in state.written:
+        return state.written[absolute(state, path)]
     stream = Stream((read(state, path) or "") if append and not has_gap(path) else "")
     state.written[absolute(state, path)] = stream
     return stream

@@ -3,6 +3,8 @@
 import re
 import warnings
 from collections.abc import Hashable
+from contextlib import suppress
+from importlib import import_module
 from typing import NamedTuple
 
 from claude_lint.client.events import EVENTS, OUTPUT_CAP, Event
@@ -17,6 +19,10 @@ from claude_lint.hooks.state import INPUT, Analysis, Choices
 from claude_lint.hooks.values import JumpError, Process, Stream
 from claude_lint.source import Span
 from claude_lint.tree import Tree
+
+# All of it at once: an answer must not depend on which hooks were analysed before.
+for _module in ("children", "conditions", "disk", "editors", "filters", "imports", "jq", "runtime", "shell"):
+    import_module(f"claude_lint.hooks.library.{_module}")
 
 PLACEHOLDER = re.compile(r"\$\{(CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT)\}")
 
@@ -40,8 +46,9 @@ def find_longest(invocation: Invocation, tree: Tree) -> Injection:
     analysis = Analysis(invocation, tree)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about the script's string escapes and character classes
-        outcomes, is_complete = _explore(analysis)
-    return _summarise(invocation, outcomes, is_complete)
+        while True:  # each new start opens another listing, and all of them spend from one budget
+            with suppress(files.ListingOpenedError):
+                return _summarise(invocation, *_explore(analysis))
 
 
 def _explore(analysis: Analysis) -> tuple[list[Outcome], bool]:
@@ -56,7 +63,7 @@ def _explore(analysis: Analysis) -> tuple[list[Outcome], bool]:
     untried_changes: list[Hashable] = []
     changed_last: Hashable = None
     best: Outcome | None = None
-    while (new_answers or untried_changes) and len(outcomes) < MAX_PATHS and analysis.steps_left > 0:
+    while (new_answers or untried_changes) and len(outcomes) < MAX_PATHS and (analysis.steps_left > 0 or not best):
         if untried_changes and best:
             changed_last = untried_changes.pop()
             plan = best.choices | {changed_last: not best.choices[changed_last]}
@@ -94,8 +101,6 @@ def _follow(analysis: Analysis, plan: Choices) -> Outcome:
         stdin.text = run.mark(Gap(INPUT, chars=200))
         status = _start(run, invocation)
         delivery = deliver(invocation, status if isinstance(status, int) else 0, stdout.text, stderr.text)
-    except files.ListingOpenedError:
-        return _follow(analysis, plan)
     except (LimitError, JumpError, RecursionError, *MISUSE) as error:
         run.doubt = unknown(str(error) if isinstance(error, LimitError) else "a script that cannot be followed")
         return Outcome(run.choices, Delivery(), [], run.doubt, None, None)
@@ -120,6 +125,7 @@ def _start(run: Run, invocation: Invocation) -> int | str:
 def _summarise(invocation: Invocation, outcomes: list[Outcome], is_complete: bool) -> Injection:
     best = max(outcomes, key=lambda outcome: outcome.weight)
     text = known_part(best.delivery.text).encode(errors="replace").decode()
+    text = text.strip() if best.delivery.channel == "stdout" else text
     is_always_broken = is_complete and all(outcome.broken_script for outcome in outcomes)
     injection = Injection(
         text=capped(text),

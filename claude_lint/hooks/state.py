@@ -46,9 +46,11 @@ class State:
         """The value that a gap was taken to equal."""
         self.ceilings: dict[str, int] = {}
         """By cause: the characters that a gap was taken not to pass."""
-        self.repeating: list[str] = []
+        self.repeating: frozenset[str] = frozenset()
         """The causes of the gaps being looped over. Cutting one item short does not limit the whole."""
         self.written: dict[str, Stream] = {}
+        self.listed_at: dict[Span | None, int] = {}
+        """The depth of calls at which each place first listed a folder."""
         self.place: Span | None = None
         self.doubt: Gap | None = None
         """Something that may have printed, and was not followed."""

@@ -77,6 +77,8 @@ class Process:
         self.options: set[str] = set()
         """The shell's, such as `errexit`."""
         self.is_testing = False
+        self.at_exit = ""
+        """The code of the shell's EXIT trap."""
         self.modules: dict[str, Value] = {}
         self.import_folders: list[str] = []
         self.callbacks: list[tuple[str, Function]] = []

@@ -123,7 +123,7 @@ class Jq(TokenParser):
         )
 
     def _function(self, name: str) -> Node:
-        arguments = []
+        arguments: list[Node] = []
         while self.accept(";" if arguments else "("):
             arguments.append(self.expression())
         if arguments:

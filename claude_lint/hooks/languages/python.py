@@ -82,7 +82,7 @@ class Python:
             whole = f"%unpacked{target.col_offset}"
             parts = (self.bind(part, member(Name(whole), index)) for index, part in enumerate(target.elts))
             return Block([Assign(whole, value), *parts])
-        return value
+        return Block([value, unsupported("a starred target")]) if isinstance(target, ast.Starred) else value
 
     # Expressions
 
@@ -276,8 +276,10 @@ class Python:
 
     def on_with(self, node: ast.With) -> Node:
         steps = [self.bind(item.optional_vars or ast.Name("%"), self.lower(item.context_expr)) for item in node.items]
-        is_suppressing = "suppress(" in ast.unparse(node.items[0])
-        return Try(Block([*steps, self.block(node.body)]), NOTHING if is_suppressing else None)
+        body, manager = Block([*steps, self.block(node.body)]), ast.unparse(node.items[0])
+        if "redirect_stdout(" in manager:
+            return op("%redirect", Const(body))
+        return Try(body, NOTHING if "suppress(" in manager else None)
 
     def on_try(self, node: ast.Try) -> Node:
         handler = None

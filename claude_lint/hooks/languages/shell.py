@@ -62,7 +62,7 @@ class Shell:
     # Words
 
     def parts(self, node: Syntax) -> Parts:
-        slots, text, position = [], [], node.start_byte
+        slots, text, position = list[Node](), list[str](), node.start_byte
         for inner in self._substitutions(node):
             # Inside quotes, the grammar counts the white space before a substitution as part of it.
             start = inner.end_byte - len(self.script.data[inner.start_byte : inner.end_byte].lstrip())

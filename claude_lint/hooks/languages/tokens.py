@@ -12,7 +12,7 @@ class TokenParser(ABC):
     """Binary operators, loosest first."""
 
     def __init__(self, token: re.Pattern[str], text: str) -> None:
-        self._tokens = [found for found in token.findall(text) if found][::-1]
+        self._tokens: list[str] = [found for found in token.findall(text) if found][::-1]
 
     def peek(self) -> str:
         return self._tokens[-1] if self._tokens else ""

@@ -2,6 +2,7 @@
 
 import operator
 import posixpath
+from collections import defaultdict
 
 from claude_lint.hooks import files
 from claude_lint.hooks.delivery import parse_json
@@ -55,7 +56,7 @@ def member(run: Run, owner: Value, key: Value) -> Value:
     if isinstance(owner, dict):
         if has_gap(key) and key not in owner:
             key = next((known for known in owner if run.equals(key, known)), None)
-        return owner.get(key)
+        return owner[key] if isinstance(owner, defaultdict) else owner.get(key)
     if isinstance(key, str) and f"=.{key}" in PRIMITIVES:
         return run.apply(f"=.{key}", owner)
     if is_gap(owner):
@@ -280,7 +281,9 @@ define(
         ),
         "%present": lambda run, value: value is not None,
         "%unsupported": lambda run, what: run.give_up(what),
-        "list tuple set frozenset iter Array.from Set Promise.all": lambda run, values=None: run.items(values),
+        "list tuple iter Array.from Promise.all": lambda run, values=None: run.items(values),
+        "set frozenset Set": lambda run, values=None: [*{run.show(item): item for item in run.items(values)}.values()],
+        "collections.defaultdict": lambda run, factory: defaultdict(lambda: run.call(factory, [])),
         "bool Boolean": lambda run, value=None: run.is_true(value),
         "Map Object.fromEntries": lambda run, pairs=(): dict(pairs),
         "range": lambda run, *bounds: list(range(*bounds)[: MAX_LIST_ITEMS + 1]),

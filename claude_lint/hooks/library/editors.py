@@ -17,6 +17,8 @@ SED_COMMAND = re.compile(
     rf"[\s;]*+(?:({ADDRESS})(?:,({ADDRESS}))?)? *+(!?) *+"
     r"([pdq{}]|s(.)((?:\\.|(?!\5).)*+)\5((?:\\.|(?!\5).)*+)\5([gpI]*+))[\s;]*+"
 )
+AWK_HEAD = re.compile(r"\s*NR *(?:<=?|==) *(\d+)")
+AWK_COUNTING = re.compile(r"NR|END|exit|\+")
 WHOLE_INPUT = re.compile(r":a[;\n ]+N[;\n ]+\$!ba[;\n ]+")
 
 
@@ -62,7 +64,7 @@ class Sed:
         return kept
 
     def _edit_line(self, line: str, number: int, is_last: bool) -> tuple[list[str], str]:
-        printed, skipped_depth = [], 0
+        printed, skipped_depth = list[str](), 0
         for index, command in enumerate(self.commands):
             if skipped_depth or self._selects(index, line, number, is_last) == command.is_negated:
                 skipped_depth += (command.action == "{") - (command.action == "}")
@@ -110,7 +112,11 @@ def awk(run: Run, *words: str) -> int:
     options, (script, *paths) = filters.parse_options(words, "Fv")
 
     def edit(text: str) -> str:
-        if run.stands_for_many(text) or "f" in options:
+        if run.stands_for_many(text) and (limit := AWK_HEAD.match(script)):
+            return filters.head(run, text, {"n": limit[1]})
+        if run.stands_for_many(text) and script.lstrip().startswith("END"):
+            return run.word("awk", text) + "\n"
+        if "f" in options or (run.stands_for_many(text) and AWK_COUNTING.search(script)):
             raise ValueError(script)
         scope, process = Scope(), run.process.fork()
         settings = dict(setting.split("=", 1) for setting in options.get("v", "").split("\n") if setting)

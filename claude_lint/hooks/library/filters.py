@@ -21,7 +21,7 @@ LONG_OPTIONS = {"lines": "n", "bytes": "c", "max-count": "m", "quiet": "q", "cou
 def parse_options(words: Sequence[str], valued: str = "") -> tuple[Options, list[str]]:
     """`valued` holds the letters that take a value. Repeated values are joined by line breaks."""
     options: Options = {}
-    operands, rest = [], iter(words)
+    operands, rest = list[str](), iter(words)
     for word in rest:
         if word == "--":
             operands += rest

@@ -24,11 +24,6 @@ INTERPRETERS = {
     **dict.fromkeys(("python", "py"), "python"),
     **dict.fromkeys(("node", "nodejs", "bun", "deno", "tsx", "ts-node"), "javascript"),
 }
-LIBRARIES = {
-    "shell": ("shell", "conditions", "filters", "editors", "jq"),
-    "python": ("system",),
-    "javascript": ("system",),
-}
 INLINE_FLAGS = {"shell": r"-[a-z]*c", "python": r"-[A-Za-z]*c", "javascript": r"-e|--eval|eval"}
 WRAPPERS = (
     *("env", "exec", "command", "nohup", "nice", "time", "timeout", "gtimeout", "sudo", "npx", "bunx", "uvx"),
@@ -55,7 +50,6 @@ def spawn(run: Run, argv: list[str]) -> Status:
         return _start_directly(run, argv)
     if name.endswith(".py") and argv[0] == name and files.exists(run, name):
         return _interpret(run, "python", ["python", *argv])
-    _load_library("shell")
     if f"${name}" in PRIMITIVES:
         status: Status | None = run.apply(f"${name}", *argv[1:])
         return status or 0
@@ -179,7 +173,6 @@ def _interpret_file(run: Run, language: str, interpreter: str, argv: list[str], 
 
 
 def _execute(run: Run, language: str, code: Node, argv: list[str], options: set[str]) -> Status:
-    _load_library(language)
     process, scope = run.process.fork(), Scope()
     process.language, process.argv, process.options = language, argv, options
     process.status, process.is_testing = 0, False
@@ -194,12 +187,16 @@ def _execute(run: Run, language: str, code: Node, argv: list[str], options: set[
         except JumpError as jump:
             if jump.kind != "exit" or jump.value is not None:
                 process.status = jump.value if jump.kind == "exit" else 1
+        if process.at_exit:
+            status = process.status
+            process.status = run.until("exit", lower(run, language, process.at_exit)) or status
     return process.status if isinstance(process.status, int | str) else run.mark(Gap("a status"))
 
 
 def prepare_module(scope: Scope, path: str, *, is_main: bool) -> None:
-    folder, module = posixpath.dirname(path), {"exports": {}}
-    meta = {"url": path, "filename": path, "dirname": folder, "dir": folder, "main": is_main}
+    folder = posixpath.dirname(path)
+    module: Value = {"exports": {}}
+    meta = {"url": f"file://{path}", "filename": path, "dirname": folder, "dir": folder, "main": is_main}
     scope.variables = {"__file__": path, "__name__": "__main__" if is_main else posixpath.basename(path)}
     scope.variables |= {"__filename": path, "__dirname": folder, "%folder": folder, "%meta": meta}
     scope.variables |= {"module": module, "exports": module["exports"], "%main": module if is_main else None}
@@ -214,11 +211,6 @@ def run_callbacks(run: Run) -> None:
     for event, callback in callbacks:
         if event in ("end", "close"):
             run.call(callback, [])
-
-
-def _load_library(language: str) -> None:
-    for name in LIBRARIES[language]:
-        import_module(f"{__package__}.{name}")
 
 
 def _source(run: Run, path: str) -> Source:

@@ -41,6 +41,8 @@ def pretend(run: Run, argv: list[str]) -> int | str:
 
 def _output(argv: list[str]) -> Gap | None:
     name, words = argv[0], [word for word in argv[1:] if not word.startswith("-") or word == "--test"]
+    if name in ("pnpm", "yarn", "bun") and argv[1:2] and argv[1] in f"{FORMATTERS} {LARGE}".split():
+        return _output(argv[1:])
     if name in SILENT.split():
         return None
     if name in ONE_LINE.split() or argv[1:] in (["--version"], ["-V"], ["-v"], ["version"]):
@@ -60,8 +62,8 @@ def _task(name: str, words: list[str], argv: list[str]) -> Gap:
     cause = " ".join([name, *words[:1]])
     if name == "gh" and words[1:2] in (["list"], ["diff"]):
         cause = f"{cause} {words[1]}"
-        limit = _number_after(argv, "-L|--limit") or GH_DEFAULT_LIMIT
-        return bounded(cause, limit) if words[1] == "list" else open_ended(cause, is_large=True)
+        rows = _number_after(argv, "-L|--limit") or GH_DEFAULT_LIMIT
+        return bounded(cause, rows) if words[1] == "list" else open_ended(cause, is_large=True)
     if name in (*TOOLS.split(), "docker", "kubectl", "terraform") and words:
         if words[0] in LISTING_TASKS:
             limit = _number_after(argv, "--tail")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from claude_lint.hooks import files
 from claude_lint.hooks.evaluator import Run, define, primitive
-from claude_lint.hooks.gaps import has_gap, is_gap
+from claude_lint.hooks.gaps import Extent, has_gap, is_gap
 from claude_lint.hooks.library import data, launch, strings
 from claude_lint.hooks.limits import MAX_LIST_ITEMS, check_size
 from claude_lint.hooks.patterns import Pattern, from_glob
@@ -269,6 +269,7 @@ def read(run: Run, *words: str) -> int:
     run.analysis.spend(len(stdin.text) // 8000)
     delimiter = words[words.index("-d") + 1] or "\0" if "-d" in words else "\0" if "-rd" in words else "\n"
     line, ending, stdin.text = stdin.text.partition(delimiter)
+    run.repeating |= {gap.cause for gap in run.gaps.within(line) if gap.extent is not Extent.BOUNDED}
     names = [word for word in words if word.isidentifier()] or ["REPLY"]
     separator = run.process.environment.get("IFS")
     values = [line] if separator == "" else line.strip().split(separator and separator[0], len(names) - 1)
@@ -302,7 +303,8 @@ define(
         "$return": _jump("return"),
         "$break": _jump("break"),
         "$continue": _jump("continue"),
-        "$true $: $unset $trap $mkdir $rm $sleep": lambda run: 0,
+        "$true $: $unset $mkdir $rm $sleep": lambda run: 0,
+        "$trap": lambda run, code, *signals: setattr(run.process, "at_exit", code) if "EXIT" in signals else 0,
         "$false": lambda run: 1,
         "$chmod": lambda run: setattr(run, "has_changed_modes", True),
         "$touch": lambda run, *paths: run.write("", files.writer(run, paths[-1], append=True)),

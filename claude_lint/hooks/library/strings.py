@@ -233,10 +233,6 @@ def indent(run: Run, text: str, prefix: str) -> str:
     return run.join(prefix + line if line.strip() else line for line in text.splitlines(keepends=True))
 
 
-def _flag(letter: str) -> Callable[..., Value]:
-    return lambda run: letter
-
-
 define(
     {
         "%text": lambda run, *parts: run.join(parts),
@@ -258,8 +254,8 @@ define(
         ".group": lambda run, groups, number=0: data.member(run, groups, number),
         ".matchAll": lambda run, text, regex: find_each(run, regex, text),
         "fnmatch.fnmatch": fits,
-        "=re.I =re.IGNORECASE": _flag("i"),
-        "=re.M =re.MULTILINE": _flag("m"),
-        "=re.S =re.DOTALL": _flag("s"),
+        "=re.I =re.IGNORECASE": lambda run: "i",
+        "=re.M =re.MULTILINE": lambda run: "m",
+        "=re.S =re.DOTALL": lambda run: "s",
     }
 )
