@@ -37,9 +37,8 @@ def record_counts() -> None:
     token_count = import_module("ctok").token_count
     path = ROOT / "fixtures" / "token-counts.jsonl"
     samples: list[dict[str, Any]] = [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
-    for sample in samples:
-        for family, (_, version, frame) in FAMILIES.items():
-            sample[family] = token_count(sample["text"], version) - frame
+    for family, (_, version, frame) in FAMILIES.items():
+        samples = [{**sample, family: token_count(sample["text"], version) - frame} for sample in samples]
     path.write_text("".join(json.dumps(sample, ensure_ascii=False) + "\n" for sample in samples), "utf-8")
 
 

@@ -77,13 +77,19 @@ class _Pass:
         for rule in sorted(self._selection.rules, key=lambda rule: rule.runs_last):
             context = self._context._replace(idle_suppressions=list(self._idle())) if rule.runs_last else self._context
             for problem in _problems(rule, context, self._crashes):
-                if not self._is_suppressed(rule, problem) and not self._selection.is_ignored(
-                    rule.name, problem.span.path
-                ):
+                if not self._is_suppressed(rule, problem) and self._is_wanted(rule, problem.span.path):
                     try:
                         yield self._weigh(rule, problem)
                     except ValueError as error:
                         self._crashes[rule.name] = f"its fix is not valid: {error}"
+
+    def _is_wanted(self, rule: Rule, path: str) -> bool:
+        is_sample = self._ledger.project.is_sample(path) and path not in self._always_read
+        return not is_sample and not self._selection.is_ignored(rule.name, path)
+
+    @cached_property
+    def _always_read(self) -> set[str]:
+        return {entry.real_path for entry in self._ledger.entries if entry.is_fixed}
 
     def _is_suppressed(self, rule: Rule, problem: Problem) -> bool:
         uses = {

@@ -20,7 +20,7 @@ _ORDER = re.compile(
 )
 _FOR_A_PERSON = re.compile(
     r"\b(?:users? (?:to|can|should|must|runs?)|tell|suggest\w*|recommend\w*|remind|offer|never|not|don't|you can"
-    r"|next(?: steps?)?:|usage|manually)(?!\w)|不要|禁止|建议|ユーザー",
+    r"|next(?: steps?|:)|usage|manually)(?!\w)|不要|禁止|建议|ユーザー",
     re.IGNORECASE,
 )
 
@@ -39,7 +39,7 @@ class Callers:
 
     def _find(self) -> Iterator[tuple[str, Related]]:
         for agent in self._ledger.agents:
-            preload = Related(agent.document.frontmatter.get("skills").anchor, "an agent preloads it")
+            preload = Related(agent.document.frontmatter.get("skills").anchor, "this agent preloads it")
             yield from ((name, preload) for name in agent.names_under("skills"))
         for document, entry in self._ledger.documents.items():
             if entry.when is not When.NEVER or entry.kind not in MEMORY_KINDS:
@@ -49,11 +49,14 @@ class Callers:
         text = document.body
         for name, offset in _named_in(text):
             if name in self._names:
-                before = text[max(0, offset - 80) : offset].rpartition("\n")[2].rpartition(". ")[2]
+                before = text[max(0, offset - 100) : offset].rpartition("\n")[2]
                 after = text[offset : offset + len(name) + 20].partition("\n")[0]
-                is_order = _ORDER.search(before) or (not after.isascii() and _ORDER.search(after))
+                is_order = _ORDER.search(before.rpartition(". ")[2]) or (not after.isascii() and _ORDER.search(after))
                 if is_order and not _FOR_A_PERSON.search(before):
-                    yield name, Related(document.body_span(offset, offset + len(name)), "Claude is told to invoke it")
+                    yield (
+                        name,
+                        Related(document.body_span(offset, offset + len(name)), "this tells Claude to invoke it"),
+                    )
 
 
 def _names_of(skill: Skill) -> list[str]:

@@ -24,6 +24,11 @@ _PROHIBITION = re.compile(
     "|禁止|严禁|嚴禁|不要|不得|不允许|しないで|してはいけ|しないこと|금지|않는다",
     re.IGNORECASE,
 )
+# "Every new command needs a page" is about documentation, but must be known while writing the command.
+_STANDING_DUTY = re.compile(
+    r"\b(?:(?:every|all|each|any) (?:new|changes?|features?|commits?|prs?)|before (?:\w+ )?commit\w*|mandatory)\b",
+    re.IGNORECASE,
+)
 _COMMAND = re.compile(
     r"(?:^[ \t]*(?:\$ )?|`)(?:npm|pnpm|yarn|bun|npx|make|just|cargo|go (?:test|run|build)|uv|poetry|pip|pytest|python3?"
     r"|bundle|rake|mvn|docker|git|gh|dotnet|mix|composer|flutter|\./[\w/.-]+|bin/\w+)[ `]",
@@ -68,6 +73,7 @@ def _must_stay(body: str, section: Section, anchors: set[str]) -> bool:
     markers = list(_MANAGED_BLOCK.finditer(body, max(0, section.start - 100_000), section.start))
     return bool(
         _PROHIBITION.search(text)
+        or _STANDING_DUTY.search(text)
         or _COMMAND.search(text)
         or _TIED_TO_FILE.search(text)
         or (markers and markers[-1][1])

@@ -84,7 +84,7 @@ def _reason(hook: Hook, when: When, injection: Injection) -> str:
     timing = {
         When.STARTUP: "its output is added at the start of each session",
         When.PROMPT: "its output is added again with each prompt, so it piles up",
-    }.get(when, f"its output is added on each {hook.event}" + (f" that matches {matcher}" if matcher else ""))
+    }.get(when, f"its output is added on each {hook.event}" + (f" of {matcher}" if matcher.strip("*") else ""))
     if injection.bound is Bound.OPEN_ENDED:
         return f"{timing}; `{injection.cause}` has no bound"
     if injection.bound is Bound.UNKNOWN:

@@ -23,6 +23,7 @@ from claude_lint.syntax.text import collation_key
 from claude_lint.tree import Tree
 
 _NESTED_NAMES = ("/CLAUDE.md\0", "/CLAUDE.local.md\0", "/AGENTS.md\0", "/.claude/", "/.claude\0")
+_SAMPLE_NAMES = {"fixtures", "__fixtures__", "testdata", "examples", "samples", "template", "templates"}
 _PATH_VARIABLE = re.compile(r"""^["']?(?:\$\{?\w+\}?|\{\w+\}|<[\w -]+>)["']?/""")
 
 
@@ -66,6 +67,15 @@ class Project:
             folders |= {path[:index] for index, character in enumerate(path) if character == "/"}
         below = (folder for folder in folders if self.tree.relative(folder, self.folder) not in (None, "."))
         return sorted(below, key=lambda folder: folder.split("/"))
+
+    def is_sample(self, path: str) -> bool:
+        """Whether it belongs to a nested project that is test data, an example or a template for others."""
+        return any(self.tree.relative(path, folder) is not None for folder in self._sample_folders)
+
+    @cached_property
+    def _sample_folders(self) -> list[str]:
+        names = ((folder, (self.tree.relative(folder, self.folder) or "").split("/")) for folder in self.nested_folders)
+        return [folder for folder, steps in names if _SAMPLE_NAMES.intersection(steps)]
 
     def is_nested(self, base: str) -> bool:
         return base not in self._bases

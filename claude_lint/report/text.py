@@ -17,10 +17,15 @@ _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity
 _FRAME = "bold blue"
 _SNIPPET_CHARS = 100
 _MAX_RELATED = 3
+_MAX_NOTES_PER_RULE = 3
 
 
 def full(results: Sequence[Result]) -> Iterator[Line]:
+    notes: Counter[str] = Counter()
     for tree, finding in located(results):
+        notes[finding.rule] += finding.severity is Severity.NOTE
+        if finding.severity is Severity.NOTE and notes[finding.rule] > _MAX_NOTES_PER_RULE:
+            continue
         gutter = " " * len(str(finding.span.line))
         yield _headline(finding)
         yield [(f"{gutter}--> ", _FRAME), (_place(tree, finding.span), "")]
@@ -32,6 +37,10 @@ def full(results: Sequence[Result]) -> Iterator[Line]:
         for index, advice in enumerate(advice_of(finding).split("\n") if finding.help else ()):
             yield [("      " if index else "help: ", "bold green"), (advice, "")]
         yield []
+    if folded := [
+        f"{count - _MAX_NOTES_PER_RULE} {rule}" for rule, count in notes.items() if count > _MAX_NOTES_PER_RULE
+    ]:
+        yield [(f"More notes, which --format concise lists: {', '.join(folded)}.", "dim")]
     yield from summary(results)
 
 

@@ -33,7 +33,7 @@ class DeadPattern(Rule):
     Patterns are gitignore lines with braces. `./src/**` never matches, `\\` is not a separator, and `[id]`
     is a character class. Such a pattern is an error, and the safe fix respells it. A pattern that merely
     matches no file today is a warning if the whole rule is then dead. It is a note if another pattern keeps
-    the rule alive, or if it waits for a type of file that the repository does not have yet.
+    the rule alive, if it waits for a type of file, or if most rules are waiting, as in a starter kit.
     """
 
     name = "dead-pattern"
@@ -45,11 +45,17 @@ class DeadPattern(Rule):
     def check(self, context: Context) -> Iterator[Problem]:
         project = context.project
         tester = PatternTester(project)
-        for document, entry in context.ledger.documents.items():
-            is_scoped = entry.kind in ("rule", "skill") and entry.trigger and document.scope
-            is_nested_skill = entry.kind == "skill" and entry.base != project.folder
-            if is_scoped and not is_nested_skill and not project.tree.is_outside(entry.path):
-                yield from _problems(tester, document, entry.kind, entry.base)
+        scoped = [
+            (document, entry)
+            for document, entry in context.ledger.documents.items()
+            if entry.kind == "rule" or (entry.kind == "skill" and entry.base == project.folder)
+            if entry.trigger and document.scope and not project.tree.is_outside(entry.path)
+        ]
+        problems = [p for document, entry in scoped for p in _problems(tester, document, entry.kind, entry.base)]
+        # Where most rules wait for their files, the project is a starter kit, and they are meant to.
+        is_starter_kit = sum(problem.severity is None for problem in problems) > max(2, len(scoped) / 2)
+        for problem in problems:
+            yield problem._replace(severity=Severity.NOTE) if is_starter_kit and not problem.severity else problem
 
 
 def _problems(tester: PatternTester, document: Document, kind: str, base: str) -> Iterator[Problem]:

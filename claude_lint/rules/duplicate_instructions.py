@@ -1,3 +1,4 @@
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -9,7 +10,7 @@ from claude_lint.rule import Context, Rule
 from claude_lint.source import Span
 from claude_lint.wording import plural
 
-_MIN_PASSAGE_CHARS = 80
+_MIN_PASSAGE_BYTES = 80
 _PASSAGE = (
     "- Amounts are whole cents, and are converted only for display.\n"
     "- Every query is limited to one tenant, in the repository layer.\n"
@@ -23,7 +24,7 @@ class DuplicateInstructions(Rule):
 
     Two memory files, rules or hooks that load together hold the same lines. The copy costs tokens, and
     the two drift apart. A copy in a file that loads on demand is a note. Repeats within one file are
-    reported only outside code, where examples often differ in one line.
+    reported only outside code and tables, which often share most of their lines.
     """
 
     name = "duplicate-instructions"
@@ -40,8 +41,8 @@ class DuplicateInstructions(Rule):
         pairs: dict[tuple[Entry, Entry], list[Repeat]] = defaultdict(list)
         for repeat in find_repeats([entry.text for entry in entries], originals=len(fixed)):
             copy, original = entries[repeat.owner], entries[repeat.original_owner]
-            is_own_code = copy is original and _is_in_code(copy.text, repeat.lines[0])
-            if len("".join(repeat.lines).encode()) >= _MIN_PASSAGE_CHARS and not is_own_code:
+            letters = sum(len(word.encode()) for line in repeat.lines for word in re.findall(r"\w+", line))
+            if letters >= _MIN_PASSAGE_BYTES and not (copy is original and _is_in_code(copy.text, repeat.lines[0])):
                 pairs[copy, original].append(repeat)
         for (copy, original), repeats in pairs.items():
             tokens = sum(ledger.count("\n".join(repeat.lines)) + 1 for repeat in repeats)
@@ -73,4 +74,4 @@ def _place_of(ledger: Ledger, entry: Entry, line: str, *, is_last: bool) -> Span
 
 
 def _is_in_code(text: str, line: str) -> bool:
-    return line.lstrip().startswith("```") or text.count("```", 0, text.find(line)) % 2 == 1
+    return line.lstrip().startswith(("```", "|")) or text.count("```", 0, text.find(line)) % 2 == 1

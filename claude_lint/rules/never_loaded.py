@@ -45,13 +45,15 @@ class NeverLoaded(Rule):
             if entry.cause is Cause.SHADOWED:
                 is_personal = context.project.tree.is_personal(entry.rival)
                 message = f"the {entry.kind} `{entry.name}` never loads: {entry.reason}"
-                severity = Severity.NOTE if is_personal else None
+                # A command that only starts its namesake skill loses nothing by being shadowed.
+                is_launcher = entry.kind == "command" and entry.document and "skill" in entry.document.body.lower()
+                severity = Severity.NOTE if is_personal or is_launcher else None
                 yield Problem(entry.anchor, message, "rename or remove one", severity=severity, subject=entry.name)
             elif entry.cause is Cause.DEFECTIVE and _is_meant_as_agent(entry):
                 defective[entry.reason].append(entry)
         for reason, entries in defective.items():
             advice = "give it a `name` and a `description`, or move it out of `agents`"
-            is_document = not any(entry.document and entry.document.frontmatter.block for entry in entries)
+            is_document = not any(_looks_like_an_agent(entry) for entry in entries)
             yield _grouped([entry.anchor for entry in entries], "agent", reason, advice, is_note=is_document)
 
 
@@ -85,11 +87,17 @@ def _switched_off(ledger: Ledger) -> Iterator[Problem]:
     off = [
         entry
         for entry in ledger.memory.entries
-        if entry.cause is Cause.FALLBACK_OFF and entry.document and entry.document.memory_text not in sent
+        if entry.cause is Cause.FALLBACK_OFF and not ledger.project.is_sample(entry.path)
+        if entry.document and entry.document.memory_text not in sent
     ]
     if off:
         advice = "if Claude should read it, write `@AGENTS.md` in a CLAUDE.md beside it"
         yield _grouped([entry.anchor for entry in off], "file", off[0].reason, advice, is_note=True)
+
+
+def _looks_like_an_agent(entry: Entry) -> bool:
+    """Plain Markdown in a subfolder is usually reading matter for the agents."""
+    return bool(entry.document and entry.document.frontmatter.block) or entry.path.split("/")[-2] == "agents"
 
 
 def _is_meant_as_agent(entry: Entry) -> bool:

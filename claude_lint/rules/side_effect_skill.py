@@ -79,7 +79,7 @@ def _problem(context: Context, skill: Skill, effect: SideEffect, caller: Related
         cost=0,
     )
     if caller:
-        advice = f"`{_KEY}: true` would stop that, but {caller.label} elsewhere, so change that first"
+        advice = f"`{_KEY}: true` would stop that, but {caller.span.path} relies on it, so change that first"
         return problem._replace(help=advice, severity=Severity.NOTE, related=(*problem.related, caller))
     if _KEY in frontmatter.root.members:
         is_deliberate = frontmatter.get(_KEY).as_text.lower() in ("false", "no", "off", "0")

@@ -11,11 +11,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from claude_lint.judgement.scope.places import Layout, Place
-from claude_lint.judgement.scope.topics import Subject, Title, vocabulary
-from claude_lint.syntax.patterns import FileIndex
+from claude_lint.judgement.scope.topics import Subject, Title, is_about_conduct, vocabulary
+from claude_lint.syntax.patterns import FileIndex, PathScope
 
 MAX_AREAS = 3
-MAX_PATTERNS = 8
+MAX_PATTERNS = 12
+_OPENING_CHARS = 300
+_HELPER_FOLDERS = ("scripts", "script", "bin", "tools", "docs")
 _CONTAINERS = {"packages", "apps", "services", "crates", "libs", "modules", "plugins", "src", "internal", "pkg"}
 _FENCE = re.compile(r"^[ \t]*```+ ?([\w+#-]+)", re.MULTILINE)
 _IDENTIFIER = re.compile(r"`[^`\n]{0,60}?(?:[a-z][A-Z]|\w\(|::|[a-z]_[a-z])[^`\n]{0,60}`")
@@ -46,72 +48,86 @@ class Scoper:
         # Documents and the tools' own folders are named as further reading, not as the place of work.
         named = list(self._layout.places_in(text))
         places = [p for p in named if p.folder and not p.path.endswith(_PROSE_EXTENSIONS) and p.path[0] != "."]
-        proposal = (
-            self._by_subject(subjects)
-            or self._by_titled_folder(keywords, named, places)
-            or self._by_named_paths(places)
-            or (self._by_code(text, places) if keywords else None)
-        )
+        proposal = self._by_subject(subjects, text, places)
+        if not proposal and not is_about_conduct(text):
+            proposal = (
+                self._by_titled_folder(keywords, named, places)
+                or self._by_named_paths(places)
+                or (self._by_code(text, keywords, places) if keywords else None)
+            )
         return proposal if proposal and len(proposal.patterns) <= MAX_PATTERNS else None
 
-    def _by_subject(self, subjects: list[Subject]) -> Proposal | None:
+    def _by_subject(self, subjects: list[Subject], text: str, places: list[Place]) -> Proposal | None:
         # In "Python testing" or "React tests", the first subject in the vocabulary is the narrower.
         for subject in subjects:
             if patterns := self._patterns_of(subject):
+                if subject.spills_over:
+                    scope = PathScope(patterns)
+                    missed = [place for place in places if not scope.matches(place.path + "/a" * place.is_folder)]
+                    in_code = [] if subject.fences else self._fenced_patterns(text)
+                    patterns = [*dict.fromkeys([*patterns, *(in_code or _below(_outermost(map(_area_of, missed))))])]
                 return Proposal(patterns, f"is about {subject.name}", is_firm=True)
         return None
 
     def _by_titled_folder(self, keywords: set[str], named: list[Place], places: list[Place]) -> Proposal | None:
-        """The title names a folder, and the text bears that out or says nothing against it."""
+        """The title names a folder, and the text bears that out or says nothing else."""
         for word in sorted(keywords):
             folders = self._layout.folders_named(word)
-            borne_out = [folder for folder in folders if any(_is_within(place.path, folder) for place in named)]
-            shallow = [folder for folder in folders if folder.count("/") < 2] if len(keywords) == 1 else []
-            if chosen := _outermost(borne_out or shallow):
-                others = [place for place in places if not any(_is_within(place.path, f) for f in chosen)]
-                areas = _outermost([*chosen, *map(_area_of, others)])
-                if len(areas) <= MAX_AREAS:
+            inside = [(f, place) for f in folders for place in named if _is_within(place.path, f)]
+            is_borne_out = len(inside) > 1 or any(place.start < _OPENING_CHARS for _, place in inside)
+            shallow = [folder for folder in folders if folder.count("/") < 2 and len(keywords) == 1]
+            if chosen := _outermost([folder for folder, _ in inside] if is_borne_out else shallow):
+                # Advice about a deep folder is often for the code that calls it.
+                own = [folder if folder.count("/") < 2 else _area_of(Place(folder, True, 0, 0)) for folder in chosen]
+                others = [place for place in places if not any(_is_within(place.path, folder) for folder in own)]
+                if len(areas := _outermost([*own, *map(_area_of, others)])) <= MAX_AREAS:
                     return Proposal(_below(areas), f"is about `{chosen[0]}/`", is_firm=True)
         return None
 
     def _by_named_paths(self, places: list[Place]) -> Proposal | None:
+        """One passing mention is not enough, unless it is what the text opens with."""
         areas = _outermost(map(_area_of, places))
-        if not 0 < len(areas) <= MAX_AREAS or all(area in ("scripts", "bin", "tools", "docs") for area in areas):
+        if len(areas) != 1 or areas[0] in _HELPER_FOLDERS:
             return None
-        distinct = {place.path for place in places}
-        is_firm = len(areas) == 1 and (len(distinct) >= 3 or places[0].is_folder) and areas[0] not in _CONTAINERS
-        if not is_firm:
-            areas = _outermost(_area_of(place, is_wide=True) for place in places)
-        return Proposal(_below(areas), f"names only files under `{'/`, `'.join(areas)}/`", is_firm, places[0][2:])
+        opens_with_folder = places[0].is_folder and places[0].start < _OPENING_CHARS
+        if len({place.path for place in places}) < 3 and not opens_with_folder:
+            return None
+        return Proposal(_below(areas), f"names only files under `{areas[0]}/`", True, places[0][2:])
 
-    def _by_code(self, text: str, places: list[Place]) -> Proposal | None:
-        fences = list(_FENCE.finditer(text))
-        languages = Counter(fence[1].lower() for fence in fences)
-        subjects = [subject for subject in vocabulary().subjects if not languages.keys().isdisjoint(subject.fences)]
-        in_code = sum(languages[fence] for subject in subjects for fence in subject.fences)
-        if subjects and in_code >= sum(languages[shell] for shell in _SHELL_FENCES):
-            patterns = list(dict.fromkeys(p for subject in subjects for p in self._patterns_of(subject)))
-            first = next(fence for fence in fences if fence[1].lower() in subjects[0].fences)
-            return Proposal(patterns, f"shows only {subjects[0].name} code", False, first.span(1)) if patterns else None
-        extensions = {posixpath.splitext(place.path)[1] for place in places if not place.is_folder}
-        if 0 < len(extensions) <= 2 and "" not in extensions and len(_IDENTIFIER.findall(text)) >= 3:
-            patterns = [f"**/*{extension}" for extension in sorted(extensions)]
-            return Proposal(patterns, "is about particular source code", False, places[0][2:])
+    def _by_code(self, text: str, keywords: set[str], places: list[Place]) -> Proposal | None:
+        """It is about source code of some kind, though not about one place."""
+        if patterns := self._fenced_patterns(text):
+            return Proposal(patterns, "is about source code, by its examples", is_firm=False)
+        namesakes = [path for word in sorted(keywords) if len(word) > 3 for path in self._layout.files_named(word)]
+        files = [*(place.path for place in places if not place.is_folder), *namesakes]
+        extensions = {
+            f"**/*{posixpath.splitext(path)[1]}" for path in files if path.split("/")[0] not in _HELPER_FOLDERS
+        }
+        languages = [s for s in vocabulary().subjects if s.fences and not s.spills_over and s.patterns[0] in extensions]
+        has_commands = any(fence.lower() in _SHELL_FENCES for fence in _FENCE.findall(text))
+        if 0 < len(languages) <= 2 and len(_IDENTIFIER.findall(text)) >= 2 and not has_commands:
+            return Proposal(self._patterns_of(*languages), "is about particular source code", is_firm=False)
         return None
 
-    def _patterns_of(self, subject: Subject) -> list[str]:
-        patterns = [pattern for pattern in subject.patterns if self._layout.has_match(pattern)]
-        for name in subject.folders:
+    def _fenced_patterns(self, text: str) -> list[str]:
+        """For the languages of its code blocks, unless most of those are commands."""
+        fences = Counter(fence.lower() for fence in _FENCE.findall(text))
+        subjects = [subject for subject in vocabulary().subjects if not fences.keys().isdisjoint(subject.fences)]
+        in_code = sum(fences[fence] for subject in subjects for fence in subject.fences)
+        return self._patterns_of(*subjects) if in_code >= sum(fences[shell] for shell in _SHELL_FENCES) else []
+
+    def _patterns_of(self, *subjects: Subject) -> list[str]:
+        patterns = [p for subject in subjects for p in subject.patterns if self._layout.has_match(p)]
+        for name in (name for subject in subjects for name in subject.folders):
             folders = _outermost(f for f in self._layout.folders_named(name) if posixpath.basename(f) == name)
             patterns += _below(folders) if len(folders) == 1 else [f"**/{name}/**/*"] * bool(folders)
-        return patterns
+        return list(dict.fromkeys(patterns))
 
 
-def _area_of(place: Place, *, is_wide: bool = False) -> str:
+def _area_of(place: Place) -> str:
     """The top folder, or the package where the top folder only holds packages."""
     names = place.folder.split("/")
-    is_container = names[0] in _CONTAINERS and not (is_wide and names[0] in ("src", "internal", "pkg"))
-    return "/".join(names[: 2 if is_container else 1])
+    return "/".join(names[: 2 if names[0] in _CONTAINERS else 1])
 
 
 def _is_within(path: str, folder: str) -> bool:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 _WORD = re.compile(r"[a-z][a-z0-9]*")
+_CONDUCT_SHARE = 0.02
 
 
 class Subject(NamedTuple):
@@ -14,11 +15,13 @@ class Subject(NamedTuple):
     patterns: list[str]
     folders: list[str]
     fences: list[str]
+    spills_over: bool
 
 
 class Vocabulary(NamedTuple):
     cross_cutting: list[str]
     filler: set[str]
+    conduct: set[str]
     subjects: list[Subject]
 
 
@@ -28,15 +31,28 @@ def vocabulary() -> Vocabulary:
 
     with open(os.path.join(os.path.dirname(__file__), "topics.toml"), "rb") as file:
         data = tomllib.load(file)
-    subjects = [
-        Subject(name, *(fields.get(field, "").split() for field in Subject._fields[1:]))
-        for name, fields in data["subjects"].items()
-    ]
-    return Vocabulary(data["cross-cutting"].split(), set(data["filler"].split()), subjects)
+    subjects = [_subject(name, fields, name in data["spills-over"]) for name, fields in data["subjects"].items()]
+    return Vocabulary(
+        data["cross-cutting"].split(), set(data["filler"].split()), set(data["conduct"].split()), subjects
+    )
+
+
+def _subject(name: str, fields: dict[str, str], spills_over: bool) -> Subject:
+    words, patterns, folders, fences = (
+        fields.get(key, "").split() for key in ("words", "patterns", "folders", "fences")
+    )
+    return Subject(name, words, patterns, folders, fences, spills_over)
 
 
 def singular(word: str) -> str:
     return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
+
+
+def is_about_conduct(text: str) -> bool:
+    """Whether the text is about how Claude works, so that the paths in it are only examples."""
+    words = _WORD.findall(text.lower())
+    hits = sum(singular(word) in vocabulary().conduct for word in words)
+    return hits >= 4 and hits > len(words) * _CONDUCT_SHARE
 
 
 class Title:

@@ -10,7 +10,7 @@ from claude_lint.ledger.entry import total
 from claude_lint.tree import Tree
 from claude_lint.wording import plural
 
-_SHOWN_OF_A_KIND = 5
+_SHOWN_OF_A_KIND = 3
 _LISTED_KINDS = ("skill", "command", "agent")
 
 
@@ -55,7 +55,7 @@ def rows_of(tree: Tree, entries: Sequence[Entry], *, is_complete: bool) -> Itera
     while imports:
         families += [family(entry, 0) for entry in imports.popitem()[1]]
     families += [
-        [Row(f"{plural(len(g), f'smaller {kind}')}", kind, total(g), f"{total(g):,}")] for kind, g in folded.items()
+        [Row(f"{plural(len(g), f'other {kind}')}", kind, total(g), f"{total(g):,}")] for kind, g in folded.items()
     ]
     return (row for rows in sorted(families, key=_weight) for row in rows)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from claude_lint.client.extensions import COMPACTED_SKILL_TOKENS
+from claude_lint.hooks import Bound
 from claude_lint.ledger import Cause, Entry, When
 from claude_lint.ledger.entry import MEMORY_KINDS, total
 from claude_lint.ledger.meaning import costliest_places
@@ -17,7 +18,7 @@ from claude_lint.wording import listed, plural
 
 _BAR_CELLS = 12
 _SHOWN = 8
-_MAX_LABEL_CHARS = 110
+_MAX_LABEL_CHARS = 90
 _COLOURS = {"rule": "green", "skill": "magenta", "command": "magenta", "agent": "cyan", "hook": "yellow"}
 
 
@@ -115,10 +116,16 @@ class _Report:
             )
 
     def _list(self, entries: Sequence[Entry]) -> list[Line]:
-        biggest_first = sorted(entries, key=lambda entry: -entry.known_tokens)
-        return self._abridged(
-            [_item(amount_of(e), label_of(self._tree, e), e.reason.removeprefix("loads ")) for e in biggest_first]
-        )
+        opaque = [e for e in entries if e.bound is Bound.UNKNOWN and not e.text and not self._detail.all]
+        shown = sorted((e for e in entries if e not in opaque), key=lambda entry: -entry.known_tokens)
+        lines = [_item(amount_of(entry), label_of(self._tree, entry), self._timing(entry)) for entry in shown]
+        rest = _item("unknown", plural(len(opaque), "hook"), "only a run would show the output")
+        return [*self._abridged(lines), *[rest] * bool(opaque)]
+
+    def _timing(self, entry: Entry) -> str:
+        if self._detail.all:
+            return entry.reason
+        return entry.reason.rpartition("loads ")[2].removeprefix("its output is added ").partition(";")[0]
 
     def _bodies(self, bodies: Sequence[Entry]) -> list[Line]:
         if self._detail.all or not bodies:
