@@ -16,6 +16,8 @@ Primitive = Callable[..., Value]
 AnyPrimitive = TypeVar("AnyPrimitive", bound=Primitive)
 PRIMITIVES: dict[str, Primitive] = {}
 """By name: `len` is a function, `.strip` a method, `=sys.argv` a value, `$cat` a command and `%add` an operator."""
+CONSTANT_TIME = ("%member", "%attribute", "%store", ".get", ".append", ".push")
+"""These take no longer on a large first argument."""
 MISUSE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 """A primitive handles the usual arguments only. When it raises one of these, its result is unknown."""
 
@@ -68,7 +70,9 @@ class Run(State):
             return [*value.read().splitlines(keepends=True)]
         if isinstance(value, External):
             return [self.derive(value.name)]
-        return [value] if has_gap(value) else list(value) if isinstance(value, list | dict | str) else []
+        items = [value] if has_gap(value) else list(value) if isinstance(value, list | dict | str) else []
+        self._pay_for(items)
+        return items
 
     def each(self, items: Iterable[Value], action: Callable[[Value], Value]) -> list[Value]:
         results, outer = [], self.repeating
@@ -105,6 +109,8 @@ class Run(State):
         if keywords and not code.co_flags & CO_VARKEYWORDS:
             accepted = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
             keywords = {key: value for key, value in keywords.items() if key in accepted}
+        for argument in arguments[name in CONSTANT_TIME :]:
+            self._pay_for(argument)
         try:
             result = function(self, *arguments, **keywords)
         except MISUSE:
@@ -112,26 +118,16 @@ class Run(State):
                 return self.give_up(name[1:])
             return self.apply("%unmodelled", name, [*arguments, *keywords.values()])
         self._pay_for(result)
-        if name not in (
-            "%member",
-            "%attribute",
-            "%store",
-            ".get",
-            ".append",
-            ".push",
-        ):  # these take no longer on a large value
-            for argument in arguments:
-                self._pay_for(argument)
         return result
 
     def _pay_for(self, value: Value) -> None:
         if isinstance(value, str):
             limits.check_size(len(value))
-            self.analysis.steps_left -= len(value) // limits.CHARS_PER_STEP
+            self.analysis.spend(len(value) // limits.CHARS_PER_STEP)
         elif isinstance(value, list | dict):
             if len(value) > limits.MAX_LIST_ITEMS:
                 raise LimitError("a very long list")
-            self.analysis.steps_left -= len(value) // limits.ITEMS_PER_STEP
+            self.analysis.spend(len(value) // limits.ITEMS_PER_STEP)
         elif isinstance(value, int) and abs(value) > limits.MAX_NUMBER:
             raise LimitError("a very large number")
 
@@ -186,9 +182,7 @@ class Run(State):
             self.place = outer
 
     def _spread(self, node: program.Spread) -> Value:
-        items = self.items(self.evaluate(node.items))
-        self._pay_for(items)
-        return items
+        return self.items(self.evaluate(node.items))
 
     def _block(self, node: program.Block) -> Value:
         value = None
@@ -231,14 +225,21 @@ class Run(State):
 
     def _try(self, node: program.Try) -> Value:
         try:
+            value = self._handle(node)
+        except JumpError:  # not `finally`: past a limit, nothing more is evaluated
+            self.evaluate(node.cleanup)
+            raise
+        self.evaluate(node.cleanup)
+        return value
+
+    def _handle(self, node: program.Try) -> Value:
+        try:
             return self.evaluate(node.body)
         except JumpError as jump:
             if jump.kind != "raise" or node.handler is None:
                 raise
             self.scope.variables[ITEM] = jump.value
             return self.evaluate(node.handler)
-        finally:
-            self.evaluate(node.cleanup)
 
     def _jump(self, node: program.Jump) -> None:
         raise JumpError(node.kind, self.evaluate(node.value))

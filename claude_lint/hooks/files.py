@@ -55,7 +55,7 @@ def exists(state: State, path: str, kind: str = "any") -> bool:
     if absolute(state, path) in state.written:
         return kind != "folder"
     if found is None:
-        return state.choose(("exists", absolute(state, path)))
+        return state.choose(("is a folder" if kind == "folder" else "exists", absolute(state, path)))
     tests = {"file": tree.is_file, "folder": tree.is_folder, "executable": tree.is_executable}
     return bool(path) and bool(tests.get(kind, tree.kind)(found))
 

@@ -1,7 +1,7 @@
 """Hooks come from strangers. Past any of these the answer is UNKNOWN."""
 
-MAX_SCRIPT_CHARS = 256 * 1024
-MAX_STEPS = 400_000
+MAX_SCRIPT_CHARS = 128 * 1024
+MAX_STEPS = 300_000
 """For one hook, over all paths."""
 MAX_PATHS = 300
 MAX_CALL_DEPTH = 24

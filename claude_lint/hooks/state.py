@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 
 from claude_lint.hooks.gaps import LINE_CHARS, WORD_CHARS, Gap, Gaps, has_gap, is_gap, known_part, narrowed, unknown
 from claude_lint.hooks.injection import BrokenScript, Invocation
-from claude_lint.hooks.limits import CHARS_PER_STEP, MAX_STEPS, LimitError, check_size
+from claude_lint.hooks.limits import CHARS_PER_STEP, ITEMS_PER_STEP, MAX_STEPS, LimitError, check_size
 from claude_lint.hooks.program import External, Value
 from claude_lint.hooks.values import Process, Stream
 from claude_lint.source import Span
@@ -173,6 +173,7 @@ class State:
             texts.append(self.show(part))
             size += len(texts[-1]) + len(separator)
             check_size(size)
+        self.analysis.spend(len(texts) // ITEMS_PER_STEP)
         return separator.join(texts)
 
     def write(self, text: str, stream: Stream | None = None) -> None:

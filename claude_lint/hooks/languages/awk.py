@@ -8,7 +8,7 @@ from claude_lint.hooks.library.strings import unescape
 from claude_lint.hooks.program import ITEM, Assign, Block, Call, Const, For, If, Jump, Name, Node, logical, negation, op
 from claude_lint.hooks.values import Regex
 
-TOKEN = re.compile(r'#.*|("(?:\\.|[^"\\])*+"|/(?:\\.|[^/\\\n])++/|\w+|&&|\|\||\+\+|[=!<>]=|!~|\n|\S)')
+TOKEN = re.compile(r'#.*|("(?:\\.|[^"\\])*+"?|/(?:\\.|[^/\\\n])++/?|\w+|&&|\|\||\+\+|[=!<>]=|!~|\n|\S)')
 OPERAND_START = re.compile(r'["$(\w]')
 LINE = Name("$0")
 JUMPS = {"next": Jump("continue"), "exit": Jump("break")}
@@ -65,7 +65,12 @@ class Awk(TokenParser):
         if self.accept("printf"):
             template, *values = self._values()
             return op("$printf", Const("%s"), op("%printf", template, op("%list", *values)))
-        return self.expression()
+        return self._substitution() if self.peek() in ("sub", "gsub") else self.expression()
+
+    def _substitution(self) -> Node:
+        count, _, regex, _ = Const(int(self.take() == "sub")), self.take("("), self.take(), self.take(",")
+        new = op(".replaceAll", self.enclosed(")"), Const('\\"'), Const('\\\\"'))  # awk keeps this backslash
+        return Assign("$0", op("re.sub", Const(Regex(regex[1:-1])), new, LINE, count))
 
     def _values(self) -> list[Node]:
         values: list[Node] = []

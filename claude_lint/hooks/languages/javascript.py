@@ -254,7 +254,10 @@ class JavaScript:
     # Statements
 
     def on_statement_block(self, node: Syntax) -> Node:
-        return self._block(children(node))
+        nodes = children(node)
+        kinds = {child.type for child in nodes}
+        is_scoped = node.type != "program" and "lexical_declaration" in kinds and "variable_declaration" not in kinds
+        return op("%scoped", Const(self._block(nodes))) if is_scoped else self._block(nodes)
 
     def _block(self, nodes: Iterable[Syntax]) -> Node:
         def is_hoisted(node: Syntax) -> bool:

@@ -8,7 +8,7 @@ from claude_lint.hooks.library.strings import unescape
 from claude_lint.hooks.program import NOTHING, Assign, Block, Const, If, Name, Node, logical, negation, op
 
 INTERPOLATION = r"\\\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
-TOKEN = re.compile(rf'#.*|("(?:{INTERPOLATION}|\\.|[^"\\])*+"|[.$@]?[A-Za-z_]\w*|\d+|//|[=!<>]=|\S)')
+TOKEN = re.compile(rf'#.*|("(?:{INTERPOLATION}|\\.|[^"\\])*+"?|[.$@]?[A-Za-z_]\w*|\d+|//|[=!<>]=|\S)')
 INPUT = op("%list", Name("."))
 LITERALS = {"true": True, "false": False, "null": None}
 FUNCTIONS = {
@@ -132,6 +132,8 @@ class Jq(TokenParser):
             return If(first(arguments[0]), INPUT, op("%list"))
         if name == "map":
             return one(op("%pipe", op("%values", Name(".")), Const(arguments[0])))
+        if name in ("sort_by", "first", "last") and (name == "sort_by" or not arguments):  # order seldom changes size
+            return INPUT if arguments else each("%member", INPUT, one(Const(0 if name == "first" else -1)))
         if name in ("empty", "not"):
             return op("%list") if name == "empty" else one(negation(Name(".")))
         if not name.lstrip("@").isidentifier():

@@ -49,7 +49,8 @@ YIELDED = "%yielded"
 
 
 def lower(script: Script) -> Node:
-    return Python(script).block(ast.parse(script.text).body)
+    module = ast.parse(script.text)
+    return Block([Assign("__doc__", Const(ast.get_docstring(module, clean=False))), Python(script).block(module.body)])
 
 
 class Python:

@@ -16,6 +16,7 @@ GRAMMARS = {
     "javascript": ("tree_sitter_javascript", "language"),
     "typescript": ("tree_sitter_typescript", "language_typescript"),
 }
+ASCII_ONLY = bytes(range(128)) + b"_" * 128
 
 
 @cache
@@ -37,7 +38,9 @@ class Script:
     def parse(self) -> "tree_sitter.Node":
         from tree_sitter import Parser
 
-        root = Parser(_grammar(self.language)).parse(self.data + b"\n").root_node
+        # The Bash scanner indexes a C table by code point, and crashes on `{` before a high one. Offsets stay the same.
+        data = self.data.translate(ASCII_ONLY) if self.language == "shell" else self.data
+        root = Parser(_grammar(self.language)).parse(data + b"\n").root_node
         if root.has_error:
             raise SyntaxError
         return root

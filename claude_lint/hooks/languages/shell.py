@@ -30,6 +30,8 @@ from claude_lint.hooks.program import (
 SUBSTITUTIONS = ("command_substitution", "process_substitution", "arithmetic_expansion")
 EXPRESSIONS = ("binary_expression", "unary_expression", "parenthesized_expression")
 REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+KEYWORDS = ("if", "then", "fi", "do", "done", "esac")
+"""As the name of a command, a sign that the grammar has lost its way."""
 SUCCEED = op("%finish", Const(0))
 
 
@@ -120,13 +122,17 @@ class Shell:
 
     def on_command(self, node: Syntax, more: Iterable[Syntax] = ()) -> Node:
         words = [*node.children_by_field_name("name"), *node.children_by_field_name("argument"), *more]
+        if self.text(words[0]) in KEYWORDS:
+            raise SyntaxError
+        # The grammar joins a line of several assignments to the command on the next line.
+        assignments = [child for child in node.children if child.type == "variable_assignment"]
+        earlier = [each for each in assignments if "\n" in self.script.between(each.end_byte, words[0].start_byte)]
         variables = [
-            (self.text(child.children[0]), self.scalar(child.child_by_field_name("value")))
-            for child in node.children
-            if child.type == "variable_assignment"
+            (self.text(each.children[0]), self.scalar(each.child_by_field_name("value"))) for each in assignments
         ]
         call = op("%command", *map(self.fields, words), place=self.script.place(node))._replace(keywords=variables)
-        return self._redirected(call, [child for child in node.children if child.type in REDIRECTS])
+        code = self._redirected(call, [child for child in node.children if child.type in REDIRECTS])
+        return Block([self.block(earlier), code]) if earlier else code
 
     def on_redirected_statement(self, node: Syntax) -> Node:
         redirects = [child for child in node.children if child.type in REDIRECTS]

@@ -15,10 +15,10 @@ Parts = list[tuple[str, Node]]
 SLOT = "\0"
 """Surrounds the number of a substitution that is already lowered."""
 EXPANSION = r"\0\d+\0|\$\w+|\$[@*#?$!]|\$[({]|`[^`]*+`"
-IN_QUOTES = re.compile(rf"\\.|{EXPANSION}|[^\\$`\"\0]++|.", re.S)
-OUTSIDE_QUOTES = re.compile(rf"\\.|\$'(?:\\.|[^'\\])*+'|'[^']*+'|{EXPANSION}|[^\\$`\"'\0]++|.", re.S)
+IN_QUOTES = re.compile(rf"\\.|{EXPANSION}|[^\\$`\"\0]++|.", re.S | re.A)
+OUTSIDE_QUOTES = re.compile(rf"\\.|\$'(?:\\.|[^'\\])*+'|'[^']*+'|{EXPANSION}|[^\\$`\"'\0]++|.", re.S | re.A)
 BRACKET = re.compile(r"\\.|[(){}]", re.S)
-PARAMETER = re.compile(r"([#!]?)(\w+|[@*#?$!])(?:\[([^\]]*+)\])?(:?[-=+?]|##?|%%?|//?|:|\^\^?|,,?|)(.*)", re.S)
+PARAMETER = re.compile(r"([#!]?)(\w+|[@*#?$!])(?:\[([^\]]*+)\])?(:?[-=+?]|##?|%%?|//?|:|\^\^?|,,?|)(.*)", re.S | re.A)
 UP_TO_SLASH = re.compile(r"((?:\\.|[^/\\])*+)/?(.*)", re.S)
 
 

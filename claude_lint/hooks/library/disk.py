@@ -32,7 +32,7 @@ def open_file(run: Run, file: Value, mode: str = "r") -> Stream:
     return Stream(read_file(run, file))
 
 
-@primitive(".write_text fs.writeFileSync fs.promises.writeFile fs.writeSync")
+@primitive(".write_text fs.writeFileSync fs.promises.writeFile fs.writeSync os.write")
 def write_file(run: Run, path: Value, text: Value) -> None:
     run.write(run.show(text), run.process.streams[path] if isinstance(path, int) else files.writer(run, path))
 

@@ -174,6 +174,9 @@ def grep(run: Run, *words: str) -> Value:
             return f"{run.count(run.join(kept), LINE_CHARS) if has_gap(text) else len(kept)}\n"
         return as_text(run, data.cut(run, kept, 0, int(options["m"])) if "m" in options else kept)
 
+    if "l" in options:
+        found = (path for path in operands if select(files.read(run, path) or ""))
+        return run.write(as_text(run, found))
     is_quiet = "q" in options
     is_missing = transform(run, "grep", operands, lambda text: select(text) * (not is_quiet), apart=True)
     return 0 if 0 in verdicts else next(iter(verdicts), 2 * is_missing)

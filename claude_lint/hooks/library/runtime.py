@@ -5,9 +5,11 @@ from importlib import import_module
 from claude_lint.hooks.evaluator import Run, define, primitive
 from claude_lint.hooks.gaps import has_gap
 from claude_lint.hooks.library import data, launch, strings
-from claude_lint.hooks.program import Const, External, Lambda, Name, Value, op
-from claude_lint.hooks.values import Function, JumpError, Stream
+from claude_lint.hooks.program import Const, External, Lambda, Name, Node, Value, op
+from claude_lint.hooks.values import Function, JumpError, Scope, Stream
 
+GUARD_TIMER_MS = 100
+"""A longer timer is there in case stdin never ends, and does not fire."""
 LOG = -1
 """Among the streams of a process: where `logging` writes, if not to stderr."""
 
@@ -73,6 +75,21 @@ def listen(run: Run, source: Value, event: str, callback: Value) -> Value:
     return source
 
 
+@primitive("setTimeout setImmediate process.nextTick")
+def defer(run: Run, callback: Value, delay: int = 0) -> None:
+    if delay < GUARD_TIMER_MS:
+        run.process.callbacks.append(("end", callback))
+
+
+@primitive("%scoped")
+def scoped(run: Run, code: Node) -> None:
+    outer, run.scope = run.scope, Scope(run.scope)
+    try:
+        run.evaluate(code)
+    finally:
+        run.scope = outer
+
+
 @primitive("Promise")
 def promise(run: Run, executor: Value) -> Value:
     """A promise is its value: whatever it waits for happens at once."""
@@ -110,7 +127,7 @@ define(
         ".json": data.from_json,
         ".readlines": lambda run, stream: run.items(stream),
         "input": lambda run: run.process.streams[0].read(),
-        "%ignore .isatty setTimeout clearTimeout process.on .flush .close .reconfigure": lambda run: None,
+        "%ignore .isatty clearTimeout process.on .flush .close .reconfigure": lambda run: None,
         ".then": lambda run, value, callback: run.call(callback, [value]),
         "asyncio.run Promise.resolve os.fspath util.promisify =.href": lambda run, value=None: value,
         "os.getenv os.environ.get Deno.env.get": lambda run, key, default=None: run.variable(key, default),

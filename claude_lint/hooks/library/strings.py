@@ -8,7 +8,7 @@ from collections.abc import Callable
 from claude_lint.hooks.evaluator import Run, define, primitive
 from claude_lint.hooks.gaps import has_gap, is_gap
 from claude_lint.hooks.library import data
-from claude_lint.hooks.limits import check_size
+from claude_lint.hooks.limits import MAX_PATTERN_CHARS, check_size
 from claude_lint.hooks.patterns import Match, Pattern, fits_glob
 from claude_lint.hooks.program import External, Value
 from claude_lint.hooks.values import Function, Regex
@@ -32,7 +32,8 @@ def unescape(text: str, *, keep_unknown: bool = False) -> str:
 
 
 def _string_method(name: str) -> Callable[..., Value]:
-    return lambda run, text, *arguments: getattr(str, name)(text, *arguments)
+    # `strip` takes the product of the two lengths.
+    return lambda run, text, *arguments: getattr(str, name)(text, *(each[:MAX_PATTERN_CHARS] for each in arguments))
 
 
 for _name in UNCHANGED_IN_SIZE.split():
@@ -105,7 +106,7 @@ def join(run: Run, owner: Value, other: Value = ",") -> str:
     return run.join((item for item in run.items(items) if item is not None), separator)
 
 
-@primitive(".split .rsplit")
+@primitive(".split")
 def split(run: Run, text: str, separator: Value = None, maxsplit: int = -1) -> list[str]:
     if is_gap(text):
         several = run.gaps.change(text.strip(), lambda gap: gap._replace(lines=max(gap.lines, 2)), separator)
@@ -237,11 +238,14 @@ define(
     {
         "%text": lambda run, *parts: run.join(parts),
         "str String repr .toString .encode .decode .as_posix": lambda run, value="": run.show(value),
-        "string.Template textwrap.fill Buffer.from Object.freeze": lambda run, value: value,
+        "string.Template textwrap.fill Buffer.from Object.freeze =.value": lambda run, value: value,
         "Buffer.concat": lambda run, chunks: run.join(chunks),
         "textwrap.dedent": lambda run, text: textwrap.dedent(text),
         "inspect.cleandoc": lambda run, text: textwrap.dedent(text).strip(),
         "textwrap.shorten": lambda run, text, width: data.cut(run, " ".join(text.split()), 0, width),
+        ".rsplit": lambda run, text, separator=None, maxsplit=-1: (
+            split(run, text, separator) if is_gap(text) else text.rsplit(separator, maxsplit)
+        ),
         ".trimEnd": lambda run, text: text.rstrip(),
         ".splitlines": lambda run, text, keepends=False: text.splitlines(keepends),
         ".partition": lambda run, text, separator: [text] * 3 if is_gap(text) else list(text.partition(separator)),
