@@ -78,9 +78,7 @@ def compare_with_peers(folders: list[Path], peers: Path, rounds: int) -> None:
     shares = [row.first.seconds / row.skillsaw.seconds for row in rows]
     print(f"First run over skillsaw: median {statistics.median(shares):.2f}, worst {max(shares):.2f}")
     starts = [row.repeat.seconds / bare.seconds for row in rows if row.size < SMALL_PROJECT_BYTES]
-    print(
-        f"Repeat over bare Python ({bare.seconds:.3f} s), {len(starts)} small projects: worst {max(starts, default=0):.1f}"
-    )
+    print(f"Repeat over bare Python ({bare.seconds:.3f} s), {len(starts)} small: worst {max(starts, default=0):.1f}")
     print("Repeat over agnix, five largest:", *(f"{row.repeat.seconds / row.agnix.seconds:.2f}" for row in rows[:5]))
     print(f"Peak memory: {max(row.first.megabytes for row in rows):.0f} MB")
 

@@ -8,7 +8,6 @@ import re
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 MARKS = {"⟨bow⟩": "\x01", "⟨eow⟩": "\x02", "⟨shift⟩": "\x03", "⟨caps⟩": "\x04"}
@@ -36,13 +35,17 @@ def write_vocabulary(family: str, data_file: str) -> None:
 def record_counts() -> None:
     token_count = import_module("ctok").token_count
     path = ROOT / "fixtures" / "token-counts.jsonl"
-    samples: list[dict[str, Any]] = [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
-    for family, (_, version, frame) in FAMILIES.items():
-        samples = [{**sample, family: token_count(sample["text"], version) - frame} for sample in samples]
+    samples = [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
+    for sample in samples:
+        sample.update({name: token_count(sample["text"], v) - frame for name, (_, v, frame) in FAMILIES.items()})
     path.write_text("".join(json.dumps(sample, ensure_ascii=False) + "\n" for sample in samples), "utf-8")
 
 
-if __name__ == "__main__":
+def main() -> None:
     for family, (data_file, _, _) in FAMILIES.items():
         write_vocabulary(family, data_file)
     record_counts()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,5 +1,6 @@
 """The command line: one module for each command. Heavy imports happen inside the commands."""
 
+import gc
 import os
 import sys
 
@@ -10,10 +11,14 @@ _EXIT_PIPE_CLOSED = 141
 
 
 def main() -> None:
+    # A run is short and keeps nearly all that it builds, so looking for cycles only costs time.
+    gc.set_threshold(200_000)
     try:
         from claude_lint.cli.app import run
 
-        sys.exit(run(sys.argv[1:]))
+        status = run(sys.argv[1:])
+        gc.freeze()
+        sys.exit(status)
     except KeyboardInterrupt:
         sys.exit(_EXIT_INTERRUPTED)
     except BrokenPipeError:

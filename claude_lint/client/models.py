@@ -1,8 +1,9 @@
 """Models: their aliases, windows, vocabularies and prices."""
 
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
+
+from claude_lint.regexes import deferred
 
 DEFAULT_MODEL = "claude-opus-5-6"
 ALIASES = {
@@ -17,7 +18,7 @@ FIRST_CURRENT_VERSION = 4.7
 """From this version on, models have the newer vocabulary and the long window."""
 TOKENIZERS = ("claude", "claude-legacy", "cl100k_base", "o200k_base")
 
-_NAME = re.compile(r"(?:(\d)(?:-(\d))?-)?(opus|sonnet|haiku|fable)(?:-(\d)(?:[-.](\d))?(?!\d))?")
+_NAME = deferred(r"(?:(\d)(?:-(\d))?-)?(opus|sonnet|haiku|fable)(?:-(\d)(?:[-.](\d))?(?!\d))?")
 
 
 class Price(NamedTuple):

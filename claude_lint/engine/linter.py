@@ -13,10 +13,11 @@ from claude_lint.finding import Finding, Fix, Problem
 from claude_lint.ledger import Ledger, Survey
 from claude_lint.ledger.what_if import WhatIf
 from claude_lint.project.suppressions import Suppression
+from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
 
 MAX_FINDINGS_PER_RULE = 2_000
-_GENERATED = re.compile(r"(?:<!--|^#|^>).{0,80}(?:do not edit|auto-?generated|generated (?:by|from))", re.I | re.M)
+_GENERATED = deferred(r"(?:<!--|^#|^>).{0,80}(?:do not edit|auto-?generated|generated (?:by|from))", re.I | re.M)
 
 
 class Lint(NamedTuple):

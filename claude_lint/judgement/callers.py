@@ -8,17 +8,18 @@ from claude_lint.ledger import Ledger, When
 from claude_lint.ledger.entry import MEMORY_KINDS
 from claude_lint.project.document import Document
 from claude_lint.project.skills import Skill
+from claude_lint.regexes import deferred
 
-_SLASH_NAME = re.compile(r"/(?<![\w./~>}]/)([A-Za-z][\w:-]{0,80}+)(?![/]|\.\w)", re.ASCII)
-_SKILL_WORD = re.compile("[Ss]kill|技能|スキル")
-_NAME_BEFORE = re.compile(r"([\w:-]+)[`*\"'」\]]*+(?:\([^()]*\))? ?$", re.ASCII)
-_NAME_AFTER = re.compile(r"(?:s?[*`]*+(?: tool with)?[ :=(]++[`*\"'{]*+(?:skill[:=] ?[\"'])?)([\w:-]+)", re.ASCII)
-_ORDER = re.compile(
+_SLASH_NAME = deferred(r"/(?<![\w./~>}]/)([A-Za-z][\w:-]{0,80}+)(?![/]|\.\w)", re.ASCII)
+_SKILL_WORD = deferred("[Ss]kill|技能|スキル")
+_NAME_BEFORE = deferred(r"([\w:-]+)[`*\"'」\]]*+(?:\([^()]*\))? ?$", re.ASCII)
+_NAME_AFTER = deferred(r"(?:s?[*`]*+(?: tool with)?[ :=(]++[`*\"'{]*+(?:skill[:=] ?[\"'])?)([\w:-]+)", re.ASCII)
+_ORDER = deferred(
     r"\b(?:use|using|invok\w+|run|call|load|trigger|execute|follow|apply|delegate|via|through)\b|Skill\("
     "|使用|调用|調用|执行|執行|运行|実行|使っ|使う|呼び出|사용|실행",
     re.IGNORECASE,
 )
-_FOR_A_PERSON = re.compile(
+_FOR_A_PERSON = deferred(
     r"\b(?:users? (?:to|can|should|must|runs?)|tell|suggest\w*|recommend\w*|remind|offer|never|not|don't|you can"
     r"|next(?: steps?|:)|usage|manually)(?!\w)|不要|禁止|建议|ユーザー",
     re.IGNORECASE,

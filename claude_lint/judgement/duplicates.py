@@ -1,10 +1,11 @@
 """Passages that several texts share, found in one pass over their lines."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-_LIST_MARK = re.compile(r"^(?:[-*+>#]++|\d++[.)]) ")
+from claude_lint.regexes import deferred
+
+_LIST_MARK = deferred(r"^(?:[-*+>#]++|\d++[.)]) ")
 _MIN_OPENING_CHARS = 12
 """A shorter line, such as a fence or a rule, can continue a passage but not start one."""
 

@@ -9,6 +9,7 @@ from claude_lint.client.extensions import AGENT_KEYS, FOREIGN_SCOPE_KEYS, SKILL_
 from claude_lint.finding import Edit
 from claude_lint.project.document import Document
 from claude_lint.project.edits import string_literal
+from claude_lint.regexes import deferred
 from claude_lint.source import LINE_BREAK, Span
 from claude_lint.syntax.frontmatter import is_valid_yaml
 from claude_lint.wording import near_miss
@@ -21,12 +22,12 @@ KEYS_BY_KIND: dict[str, Sequence[str]] = {
     "output-style": STYLE_KEYS,
 }
 
-_KEY = re.compile(r"^([A-Za-z_][\w-]*+):", re.MULTILINE)
-_KEY_OR_EXAMPLE = re.compile(r"^[A-Za-z_][\w-]*+:|</?example>", re.MULTILINE)
-_LATE_OPENING = re.compile(r"((?:\s|<!--(?:(?!-->).)*+-->)*+)(---)[ \t]*\r?\n(?=[\w#])", re.DOTALL)
-_CLOSING = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
-_LIST_ITEM = re.compile(r"^[ \t]*- +(\S(?:[^\r\n]*\S)?)", re.MULTILINE)
-_HASH_IN_TEXT = re.compile(r"[ \t]+#[^\s#][^\r\n]*")
+_KEY = deferred(r"^([A-Za-z_][\w-]*+):", re.MULTILINE)
+_KEY_OR_EXAMPLE = deferred(r"^[A-Za-z_][\w-]*+:|</?example>", re.MULTILINE)
+_LATE_OPENING = deferred(r"((?:\s|<!--(?:(?!-->).)*+-->)*+)(---)[ \t]*\r?\n(?=[\w#])", re.DOTALL)
+_CLOSING = deferred(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
+_LIST_ITEM = deferred(r"^[ \t]*- +(\S(?:[^\r\n]*\S)?)", re.MULTILINE)
+_HASH_IN_TEXT = deferred(r"[ \t]+#[^\s#][^\r\n]*")
 _HEAD_CHARS = 20_000
 
 

@@ -9,11 +9,12 @@ from claude_lint.finding import Edit, Fix, apply_edits
 from claude_lint.ledger import Entry, Ledger
 from claude_lint.ledger.walk import Import, Outcome, has_importable_extension
 from claude_lint.project.document import Document
+from claude_lint.regexes import deferred
 from claude_lint.source import Source, Span
 
-_EXTENSION_END = re.compile(r"\.[A-Za-z0-9]{1,10}(?![A-Za-z0-9_/]|\.[A-Za-z0-9])")
-_ALONE_ON_LINE = re.compile(r"\s*(?:[-*+]\s+)?@\S+\s*")
-_TITLE = re.compile(r"^# +([^\n@`<\[]{3,70}?)\s*$", re.MULTILINE)
+_EXTENSION_END = deferred(r"\.[A-Za-z0-9]{1,10}(?![A-Za-z0-9_/]|\.[A-Za-z0-9])")
+_ALONE_ON_LINE = deferred(r"\s*(?:[-*+]\s+)?@\S+\s*")
+_TITLE = deferred(r"^# +([^\n@`<\[]{3,70}?)\s*$", re.MULTILINE)
 
 
 class Spoiled(NamedTuple):

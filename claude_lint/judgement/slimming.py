@@ -10,6 +10,7 @@ from claude_lint.judgement.scope import Scoper
 from claude_lint.ledger import Ledger
 from claude_lint.project.document import Document
 from claude_lint.project.edits import paths_key
+from claude_lint.regexes import deferred
 from claude_lint.source import Source
 from claude_lint.syntax.comments import strip_comments
 from claude_lint.syntax.markdown import Section, blocks, links, sections
@@ -19,27 +20,27 @@ from claude_lint.wording import listed, quoted
 MIN_MOVE_TOKENS = 120
 MIN_SKILL_TOKENS = 500
 
-_PROHIBITION = re.compile(
+_PROHIBITION = deferred(
     r"\b(?:never|must not|mustn't|do not|don't|forbidden|prohibited|under no circumstances)\b"
     "|禁止|严禁|嚴禁|不要|不得|不允许|しないで|してはいけ|しないこと|금지|않는다",
     re.IGNORECASE,
 )
 # "Every new command needs a page" is about documentation, but must be known while writing the command.
-_STANDING_DUTY = re.compile(
+_STANDING_DUTY = deferred(
     r"\b(?:(?:every|all|each|any) (?:new|changes?|features?|commits?|prs?)|before (?:\w+ )?commit\w*|mandatory)\b",
     re.IGNORECASE,
 )
-_COMMAND = re.compile(
+_COMMAND = deferred(
     r"(?:^[ \t]*(?:\$ )?|`)(?:npm|pnpm|yarn|bun|npx|make|just|cargo|go (?:test|run|build)|uv|poetry|pip|pytest|python3?"
     r"|bundle|rake|mvn|docker|git|gh|dotnet|mix|composer|flutter|\./[\w/.-]+|bin/\w+)[ `]",
     re.MULTILINE,
 )
 _SHELL_FENCES = {"bash", "sh", "shell", "console", "zsh", "powershell"}
 # Link definitions, footnotes, anchors and markers of generated blocks only work where they are.
-_TIED_TO_FILE = re.compile(r"^ {0,3}\[[^\]\n]+\]:|\]\[|\[\^|\]\(#|<!--|^</?[A-Za-z][\w-]*+[^>\n]*+>\s*$", re.MULTILINE)
-_MANAGED_BLOCK = re.compile(r"<!--[^>\n]{0,80}?(?:\b|_)(?:(begin|start)|end)(?:\b|_)", re.IGNORECASE)
-_STEP = re.compile(r"^(?:\d+\.|\|) ", re.MULTILINE)
-_URL = re.compile(r"[a-z][a-z0-9+.-]*:|[/#]", re.IGNORECASE)
+_TIED_TO_FILE = deferred(r"^ {0,3}\[[^\]\n]+\]:|\]\[|\[\^|\]\(#|<!--|^</?[A-Za-z][\w-]*+[^>\n]*+>\s*$", re.MULTILINE)
+_MANAGED_BLOCK = deferred(r"<!--[^>\n]{0,80}?(?:\b|_)(?:(begin|start)|end)(?:\b|_)", re.IGNORECASE)
+_STEP = deferred(r"^(?:\d+\.|\|) ", re.MULTILINE)
+_URL = deferred(r"[a-z][a-z0-9+.-]*:|[/#]", re.IGNORECASE)
 
 
 class Move(NamedTuple):

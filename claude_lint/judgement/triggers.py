@@ -1,21 +1,21 @@
 """Event names and matchers that cannot fire. The lists go stale, so a name that is merely new passes."""
 
-import re
 from typing import NamedTuple
 
 from claude_lint.client.events import EVENTS
 from claude_lint.client.settings import TOOLS
+from claude_lint.regexes import deferred
 from claude_lint.syntax.matchers import UndecidedError, exact_names, first_match
 from claude_lint.wording import did_you_mean, listed, near_miss, quoted
 
 # The shapes of other tools' event names, which the client's do not follow.
-_FOREIGN_EVENT = re.compile(
+_FOREIGN_EVENT = deferred(
     r"[a-z].*|.*[\W_].*|(?:On|Before|After)[A-Z].*"
     r"|(?:Pre|Post)(?:Commit|Push|Edit|Write|Read|Bash|Save|Prompt|Session|Task|Command|Tool(?:Call)?|File\w+)"
     r"|(?:Session)?(?:Start(?:up|ed)?|Begin|Init|End|Stop|Exit|Finish)|(?:User)?Prompt(?:Submit)?"
 )
-_TOOL_WITH_SPECIFIER = re.compile(r"(\w+)\(.*\)")
-_NOT_IN_A_TOOL_NAME = re.compile(r"""[ /"'=:]|\\\.""")
+_TOOL_WITH_SPECIFIER = deferred(r"(\w+)\(.*\)")
+_NOT_IN_A_TOOL_NAME = deferred(r"""[ /"'=:]|\\\.""")
 
 
 class Flaw(NamedTuple):

@@ -52,9 +52,11 @@ def _injection(project: Project, hook: Hook) -> Injection:
         plugin_root = project.folder if project.plugin_name else None
         # A plugin's hook runs in its user's project, of which nothing is known.
         folder = "/unknown-project" if plugin_root else project.folder
-        return analyse(
-            Invocation(hook.event, hook.command.string, hook.args, folder, plugin_root, is_async), project.tree
+        env = tuple(
+            (name, node.as_text) for each in project.settings.each("env") for name, node in each.members.items()
         )
+        invocation = Invocation(hook.event, hook.command.string, hook.args, folder, plugin_root, is_async, env=env)
+        return analyse(invocation, project.tree)
     if hook.type in ("http", "mcp_tool") and events.EVENTS[hook.event].takes_context:
         return Injection(Bound.UNKNOWN, cause="a server's answer")
     return Injection()

@@ -86,10 +86,12 @@ class Listing:
             return "skills in a gitignored folder are not discovered"
         return ""
 
+    def _bare_line(self, skill: Skill) -> str:
+        return f"- {skill.name}" + (f" ({skill.alias})" if skill.alias and skill.alias not in self._names else "")
+
     def _line(self, skill: Skill) -> Entry:
-        alias = f" ({skill.alias})" if skill.alias and skill.alias not in self._names else ""
         is_name_only = self._override(skill.name) == "name-only"
-        text = f"- {skill.name}" if is_name_only else f"- {skill.name}{alias}: {self._capped(skill.description)}"
+        text = self._bare_line(skill) + ("" if is_name_only else f": {self._capped(skill.description)}")
         reason = f"its name {'is' if is_name_only else 'and description are'} in the skill listing"
         entry = Entry(skill.kind, When.STARTUP, skill.path, skill.name, reason, text, count=self._count)
         entry.document, tree = skill.document, self._project.tree
@@ -128,7 +130,9 @@ class Listing:
 
     def _drop_descriptions(self) -> list[Entry]:
         """Every name stays. Descriptions are granted whole, first fit, the most used skills first."""
-        extras = {entry: display_width(entry.text) - display_width(f"- {entry.name}") for entry in self._listed}
+        bare = {entry: f"- {entry.name}" for entry in self.workflow_lines}
+        bare |= {entry: self._bare_line(skill) for skill, entry in self.lines.items()}
+        extras = {entry: display_width(entry.text) - display_width(bare[entry]) for entry in self._listed}
         shortened = (self._built_ins[n] - len(f"- {n}") for n in client.SHORTENED_BUILT_INS if n in self._built_ins)
         room = self.budget - (self.demand - sum(extras.values()) - sum(shortened))
         dropped = []
@@ -136,7 +140,7 @@ class Listing:
             if extras[entry] <= room:
                 room -= extras[entry]
             elif extras[entry]:
-                entry.text, entry.reason = f"- {entry.name}", "the skill listing is full, so only its name is there"
+                entry.text, entry.reason = bare[entry], "the skill listing is full, so only its name is there"
                 dropped.append(entry)
         return dropped
 

@@ -9,10 +9,11 @@ from claude_lint.client.models import Price, nearest_price
 from claude_lint.client.settings import AUTO_COMPACT_MAX, AUTO_COMPACT_MIN, AUTO_COMPACT_VARIABLE
 from claude_lint.ledger.entry import Entry, When, total
 from claude_lint.ledger.ledger import Ledger
+from claude_lint.regexes import deferred
 
 REQUESTS = 1_000
 _PLACES_TRIED = 40
-_CONFIGURATION = re.compile(r"(?:^|/)(?:\.|CLAUDE\.|AGENTS\.)")
+_CONFIGURATION = deferred(r"(?:^|/)(?:\.|CLAUDE\.|AGENTS\.)")
 
 
 class Dollars(NamedTuple):

@@ -1,15 +1,15 @@
 """Subagents, and how they are listed."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from claude_lint.client.extensions import AGENT_MEMORY_FOLDERS, AGENT_MEMORY_TOOLS, MAX_ALIAS_LENGTH
 from claude_lint.project.document import Document
 from claude_lint.project.reader import Reader
+from claude_lint.regexes import deferred
 
-_LIST_ITEM = re.compile(r"(?:[^\s,(]++|\([^)]*+\)?)++")
+_LIST_ITEM = deferred(r"(?:[^\s,(]++|\([^)]*+\)?)++")
 
 
 class Agent(NamedTuple):

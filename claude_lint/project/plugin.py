@@ -102,11 +102,13 @@ class Plugin(Project):
     def _skills(self) -> Iterator[Skill]:
         default, declared = self.tree.join(self.folder, "skills"), self._declared("skills")
         # A marketplace can offer one folder's skills as several plugins, each naming its own.
-        is_selection = any(self.tree.parent(place) == default for place in declared)
+        is_offered = self.manifest.get("skills").span.path.endswith("marketplace.json")
+        is_selection = is_offered and any(self.tree.parent(place) == default for place in declared)
         places = declared if is_selection else [default, *declared]
         for place in dict.fromkeys(places if any(map(self.tree.is_folder, places)) else [self.folder]):
             if document := self.reader.document(path := self.tree.join(place, SKILL_FILE)):
-                name = document.frontmatter.get("name").string or posixpath.basename(self.tree.absolute(place))
+                own_name = place == self.folder and document.frontmatter.get("name").string
+                name = own_name or posixpath.basename(self.tree.absolute(place))
                 yield Skill("skill", name, path, document, self.folder)
             elif place != self.folder:
                 yield from find_skills(self.reader, place, self.folder)

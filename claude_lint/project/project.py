@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -17,6 +16,7 @@ from claude_lint.project.settings import Layer, Settings, SettingsFile
 from claude_lint.project.skills import Skill, find_commands, find_skills
 from claude_lint.project.styles import Style, find_styles
 from claude_lint.project.workflows import Workflow, find_workflows
+from claude_lint.regexes import deferred
 from claude_lint.source import Source
 from claude_lint.syntax.patterns import FileIndex
 from claude_lint.syntax.text import collation_key
@@ -24,7 +24,7 @@ from claude_lint.tree import Tree
 
 _NESTED_NAMES = ("/CLAUDE.md\0", "/CLAUDE.local.md\0", "/AGENTS.md\0", "/.claude/", "/.claude\0")
 _SAMPLE_NAMES = {"fixtures", "__fixtures__", "testdata", "examples", "samples", "template", "templates"}
-_PATH_VARIABLE = re.compile(r"""^["']?(?:\$\{?\w+\}?|\{\w+\}|<[\w -]+>)["']?/""")
+_PATH_VARIABLE = deferred(r"""^["']?(?:\$\{?\w+\}?|\{\w+\}|<[\w -]+>)["']?/""")
 
 
 class Project:

@@ -1,7 +1,6 @@
 """Skills and commands: where they are found, and how they describe themselves."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,13 +9,14 @@ from typing import Literal
 from claude_lint.client.extensions import FALLBACK_DESCRIPTION_CAP, MAX_ALIAS_LENGTH, RESERVED_SKILL_FOLDERS
 from claude_lint.project.document import Document
 from claude_lint.project.reader import Misplaced, Mistake, Reader
+from claude_lint.regexes import deferred
 from claude_lint.source import Span
 from claude_lint.syntax.text import collation_key, trim, utf16_length, utf16_prefix
 
 SKILL_FILE = "SKILL.md"
-_ALIAS = re.compile(rf"[^\s/()+@,<>]{{1,{MAX_ALIAS_LENGTH}}}")
-_HEADING_MARKS = re.compile(r"^#+\s+(?=\S)")
-_INVISIBLE = re.compile("[\0-\x1f\x7f-\x9f\xad\u200b-\u200f\u2028-\u202e\u2060-\u206f\ufeff]+")
+_ALIAS = deferred(rf"[^\s/()+@,<>]{{1,{MAX_ALIAS_LENGTH}}}")
+_HEADING_MARKS = deferred(r"^#+\s+(?=\S)")
+_INVISIBLE = deferred("[\0-\x1f\x7f-\x9f\xad\u200b-\u200f\u2028-\u202e\u2060-\u206f\ufeff]+")
 
 
 @dataclass(frozen=True)

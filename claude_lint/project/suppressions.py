@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from claude_lint.project.document import Document
+from claude_lint.regexes import deferred
 from claude_lint.source import Span
 from claude_lint.syntax.comments import comment_blocks
 from claude_lint.syntax.markdown import blocks
 from claude_lint.syntax.node import Node
 
 MARKER = "claude-lint"
-_IN_MARKDOWN = re.compile(rf"(<!--|#)[ \t]*{MARKER}:[ \t]*(ignore\b(?:(?!-->)[^\r\n]){{0,1000}})")
-_DIRECTIVE = re.compile(r"\s*ignore\s*\[([^\]]*)\][\s:-]*(.*)", re.DOTALL)
+_IN_MARKDOWN = deferred(rf"(<!--|#)[ \t]*{MARKER}:[ \t]*(ignore\b(?:(?!-->)[^\r\n]){{0,1000}})")
+_DIRECTIVE = deferred(r"\s*ignore\s*\[([^\]]*)\][\s:-]*(.*)", re.DOTALL)
 
 
 class Suppression(NamedTuple):

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from claude_lint.project.reader import Misplaced, Mistake, Reader
+from claude_lint.regexes import deferred
 
 _COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+\*/"
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
-_META = re.compile(rf"(?:[\s\ufeff]++|{_COMMENT})*+export\s+const\s+meta\s*=\s*(?=\{{)")
-_TOKEN = re.compile(rf"{_COMMENT}|(?P<code>{_STRING}|\w+|\S)", re.DOTALL)
-_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.DOTALL)
+_META = deferred(rf"(?:[\s\ufeff]++|{_COMMENT})*+export\s+const\s+meta\s*=\s*(?=\{{)")
+_TOKEN = deferred(rf"{_COMMENT}|(?P<code>{_STRING}|\w+|\S)", re.DOTALL)
+_ESCAPE = deferred(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.DOTALL)
 _MAX_META_CHARS = 20_000
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from claude_lint.engine.check import Result
+from claude_lint.regexes import deferred
 from claude_lint.report.places import located, repository_path
 from claude_lint.report.summary import summary_sentences, with_advice
 from claude_lint.report.terminal import printable
@@ -11,9 +12,9 @@ from claude_lint.report.terminal import printable
 MAX_ROWS = 100
 """A comment may hold 65,536 characters."""
 _MAX_CELL_CHARS = 400
-_MARKUP = re.compile(r"[\\`*_\[\]|~!$#]")
+_MARKUP = deferred(r"[\\`*_\[\]|~!$#]")
 # GitHub links mentions, issue numbers and addresses even when they are escaped. A word joiner stops that.
-_AUTOLINKED = re.compile(r"(?<=[@#])(?=\w)|(?<=:)(?=//)|(?<=www)(?=\.)")
+_AUTOLINKED = deferred(r"(?<=[@#])(?=\w)|(?<=:)(?=//)|(?<=www)(?=\.)")
 
 
 def prose(text: str) -> str:

@@ -1,14 +1,14 @@
 """What `--diff` shows: each fix with its saving and reason, then a unified diff."""
 
-import re
 from collections.abc import Iterator, Sequence
 from difflib import unified_diff
 
 from claude_lint.engine.check import Result
+from claude_lint.regexes import deferred
 from claude_lint.report.places import local_path
 from claude_lint.report.terminal import printable
 
-_LINES = re.compile(r"[^\n]*\n|[^\n]+")
+_LINES = deferred(r"[^\n]*\n|[^\n]+")
 
 
 def render(results: Sequence[Result], *, is_for_terminal: bool) -> str:

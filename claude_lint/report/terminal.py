@@ -1,15 +1,16 @@
 """Styled lines for a terminal. Users' text is never markup, and cannot move the cursor or start a command."""
 
 import io
-import re
 from collections.abc import Iterable
+
+from claude_lint.regexes import deferred
 
 Line = list[tuple[str, str]]
 """Pieces of text, each with a rich style."""
 
-_UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = deferred("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # CI runners act on lines that start with `::`, and on `##[` anywhere.
-_RUNNER_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=(?:vso)?\[)")
+_RUNNER_COMMAND = deferred(r"^(\s*:)(?=:)|(##)(?=(?:vso)?\[)")
 
 
 def printable(text: str) -> str:

@@ -7,12 +7,13 @@ from claude_lint.finding import Problem, Severity
 from claude_lint.judgement.imports import find_spoiled, likely_targets
 from claude_lint.ledger import Ledger
 from claude_lint.ledger.walk import Import, Outcome
+from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
 from claude_lint.wording import quoted
 
-_DOCUMENT = re.compile(r"[\w./ -]*\w\.(?:md|mdx|mdc|txt|rst|json|ya?ml|toml)", re.IGNORECASE)
-_FILE = re.compile(r"[\w./ -]*\w\.[A-Za-z]{1,6}")
-_PLACEHOLDER = re.compile(r"path/to|\b(?:file|filename|example|foo|your[\w-]*)\.\w+$")
+_DOCUMENT = deferred(r"[\w./ -]*\w\.(?:md|mdx|mdc|txt|rst|json|ya?ml|toml)", re.IGNORECASE)
+_FILE = deferred(r"[\w./ -]*\w\.[A-Za-z]{1,6}")
+_PLACEHOLDER = deferred(r"path/to|\b(?:file|filename|example|foo|your[\w-]*)\.\w+$")
 _MAX_PER_FILE = 50
 
 

@@ -1,16 +1,16 @@
 import posixpath
-import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
 from claude_lint.finding import Problem, Related
 from claude_lint.project import Project
 from claude_lint.project.skills import Skill
+from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
 from claude_lint.syntax.markdown import link_targets, links
 from claude_lint.wording import did_you_mean, listed, quoted
 
-_OWN_PATH = re.compile(r"(?:\./)?\w[\w. /-]*\.[A-Za-z]\w{0,5}")
+_OWN_PATH = deferred(r"(?:\./)?\w[\w. /-]*\.[A-Za-z]\w{0,5}")
 _USUAL_FOLDERS = ("reference", "references", "scripts", "assets", "examples", "templates", "resources", "rules")
 _BODY = "---\ndescription: Fills in forms.\n---\nThe fields are in [the reference](references/fields.md).\n"
 

@@ -5,6 +5,7 @@ from claude_lint.finding import Fix, Problem, Severity
 from claude_lint.judgement.patterns import PatternTester
 from claude_lint.project.document import Document
 from claude_lint.project.edits import replace_string
+from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
 from claude_lint.syntax.patterns import MAX_WILDCARDS, Pattern, is_too_complex
 from claude_lint.wording import listed, quoted
@@ -20,7 +21,7 @@ _MISTAKES = (
     (r"[@+]?\(([\w.]+)\|([\w.]+)\)", r"{\1,\2}", "alternatives need braces, not parentheses"),
     (r"(?<=[\w*}/])\s+(?:- )?(?=\S*[*/])", ", ", "only commas separate patterns"),
 )
-_ONLY_A_FILE_TYPE = re.compile(r"(?:\*\*/)?[^/]*\*[^/]*|\*\*/.*")
+_ONLY_A_FILE_TYPE = deferred(r"(?:\*\*/)?[^/]*\*[^/]*|\*\*/.*")
 
 
 def _rule(pattern: str) -> dict[str, str]:

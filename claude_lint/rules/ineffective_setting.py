@@ -9,6 +9,7 @@ from claude_lint.finding import Fix, Problem, Related, Severity
 from claude_lint.judgement.permissions import why_never_consulted
 from claude_lint.project import Project
 from claude_lint.project.edits import replace_string
+from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
 from claude_lint.syntax.node import Node
 from claude_lint.wording import near_miss, plural, quoted
@@ -20,7 +21,7 @@ _ELSEWHERE = {
     "disallowedTools": ("nothing is denied", "write `permissions.deny`"),
     **dict.fromkeys(("allow", "ask", "deny", "defaultMode"), ("it has no effect", "move it under `permissions`")),
 }
-_WITH_UNIT = re.compile(r"(\d{1,4}(?:\.\d{1,3})?) ?([km])", re.IGNORECASE)
+_WITH_UNIT = deferred(r"(\d{1,4}(?:\.\d{1,3})?) ?([km])", re.IGNORECASE)
 
 
 def _settings(text: str) -> dict[str, str]:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from claude_lint.finding import Problem, Severity
 from claude_lint.judgement.imports import Pointers
 from claude_lint.ledger import Entry
+from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
 from claude_lint.source import Span
 
 _MEMORY_BY_ANOTHER_NAME = ("agents.md", "claude.md", "gemini.md", "copilot-instructions.md", ".cursorrules")
-_INSTRUCTIONS = re.compile(r"rule|convention|guideline|style|standard|instruction|principle|polic|constitution|agent")
-_FURTHER_READING = re.compile(
+_INSTRUCTIONS = deferred(r"rule|convention|guideline|style|standard|instruction|principle|polic|constitution|agent")
+_FURTHER_READING = deferred(
     r"\b(?:see|refer|details?|more|reference|consult)\b|参考|参见|详见|参照|詳細", re.IGNORECASE
 )
 _SCHEMA = "# Schema\n" + "".join(f"- `column_{n}` holds a whole number of cents.\n" for n in range(150))

@@ -8,10 +8,11 @@ from claude_lint.judgement.side_effects import SideEffect, Subject, find_side_ef
 from claude_lint.ledger import When
 from claude_lint.project.edits import add_to_frontmatter
 from claude_lint.project.skills import Skill
+from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
 
 _KEY = "disable-model-invocation"
-_ATTEMPT = re.compile(r"^disable[-_]?model[-_]?invocation: *['\"]?true", re.IGNORECASE | re.MULTILINE)
+_ATTEMPT = deferred(r"^disable[-_]?model[-_]?invocation: *['\"]?true", re.IGNORECASE | re.MULTILINE)
 _STEPS = "1. Build the image.\n2. Run `kubectl apply -f k8s/prod/`.\n"
 
 

@@ -7,7 +7,7 @@ from claude_lint.ledger.compaction import cut_offset
 from claude_lint.rule import Context, Rule
 
 # No real text has fewer bytes for each token, so shorter bodies need not be counted.
-_MIN_BYTES_PER_TOKEN = 1.5
+_MIN_BYTES_PER_TOKEN = 1.8
 
 
 class SkillTooLong(Rule):

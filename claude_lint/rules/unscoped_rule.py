@@ -10,9 +10,10 @@ from claude_lint.judgement.strays import stray_place
 from claude_lint.ledger import Entry
 from claude_lint.project.document import Document
 from claude_lint.project.edits import add_to_frontmatter, paths_key, string_literal
+from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
 
-_HEADING = re.compile(r"^#{1,2} +([^\r\n]*\S)", re.MULTILINE)
+_HEADING = deferred(r"^#{1,2} +([^\r\n]*\S)", re.MULTILINE)
 _FILES = {"src/api/orders.py": "", "src/web/app.tsx": "", "tests/test_orders.py": ""}
 
 

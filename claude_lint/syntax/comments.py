@@ -2,11 +2,12 @@
 
 import re
 
+from claude_lint.regexes import deferred
 from claude_lint.source import LINE_BREAK
 from claude_lint.syntax.markdown import Block, blocks
 
-_BLANK_LINES = re.compile(r"[\r\n]*")
-_OPENING = re.compile(r"(?:^|\r) {0,3}<!--", re.MULTILINE)
+_BLANK_LINES = deferred(r"[\r\n]*")
+_OPENING = deferred(r"(?:^|\r) {0,3}<!--", re.MULTILINE)
 
 
 def comment_blocks(text: str) -> list[tuple[int, int]]:

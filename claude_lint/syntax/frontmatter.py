@@ -8,14 +8,15 @@ from frontmatter.default_handlers import BaseHandler
 
 from claude_lint.client.extensions import TRUE_WORDS
 from claude_lint.errors import UnreadableError
+from claude_lint.regexes import deferred
 from claude_lint.source import BOM, Source, Span
 from claude_lint.syntax.node import Node
 from claude_lint.syntax.yaml import YamlError, parse_yaml
 
 MAX_FRONTMATTER_CHARS = 100_000
 
-_PAIR = re.compile(r"([A-Za-z_-]+):[ \t]+([^\r\n]+)")
-_NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_PAIR = deferred(r"([A-Za-z_-]+):[ \t]+([^\r\n]+)")
+_NEEDS_QUOTES = deferred(r"[{}\[\]*&#!|>%@`]|: ")
 
 
 class Frontmatter(NamedTuple):
@@ -90,7 +91,7 @@ def _repair(line: str) -> str:
     if line.startswith("\t"):
         return "  " * (len(line) - len(line.lstrip("\t"))) + line.lstrip("\t")
     pair = _PAIR.fullmatch(line.removesuffix("\r"))
-    if not pair or not _NEEDS_QUOTES.search(value := pair[2]):
+    if not pair or not _NEEDS_QUOTES.search(value := pair[2].rstrip() or " "):
         return line
     is_quoted = value[0] in "'\"" and value[0] == value[-1]
     if is_quoted or (value[0] + value[-1] == "[]" and is_valid_yaml(value)):

@@ -1,9 +1,9 @@
 """The `@path` mentions in a memory file, and which of them the client takes for imports."""
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from claude_lint.regexes import deferred
 from claude_lint.source import Source, Span
 from claude_lint.syntax.comments import blank_comments
 from claude_lint.syntax.markdown import Block, blocks, parser
@@ -14,10 +14,11 @@ if TYPE_CHECKING:
 MAX_INLINE_CHARS = 20_000
 """A longer paragraph is scanned as plain text, without regard to its inline markup."""
 
-_IMPORT = re.compile(r"(?<!\S)@((?:[^\s\\]++|\\ )++)")
-_ANY_MENTION = re.compile(r"(?<![A-Za-z0-9\\])@(?:[^\s\\@]++|\\ )++")
-_CODE_SPAN = re.compile(r"(`++)[^`]++\1")
-_PATH_START = re.compile(r"[A-Za-z0-9._-]|~/|/.")
+_IMPORT = deferred(r"(?<!\S)@((?:[^\s\\]++|\\ )++)")
+_ANY_MENTION = deferred(r"(?<![A-Za-z0-9\\])@(?:[^\s\\@]++|\\ )++")
+_OUTSIDE_CODE = deferred(r"@(?<![A-Za-z0-9\\]@)(?<![\s(]`@)\S")
+_CODE_SPAN = deferred(r"(`++)[^`]++\1")
+_PATH_START = deferred(r"[A-Za-z0-9._-]|~/|/.")
 _CLOSING_PUNCTUATION = ".,;:!?)]}"
 
 
@@ -32,7 +33,7 @@ class Mention(NamedTuple):
 
 def find_mentions(source: Source, body_start: int) -> list[Mention]:
     body = source.text[body_start:]
-    if "@" not in body or not _ANY_MENTION.search(body):
+    if "@" not in body or not _OUTSIDE_CODE.search(body):
         return []
     return [
         mention

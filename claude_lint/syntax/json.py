@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from claude_lint.regexes import deferred
 from claude_lint.source import BOM, Source, Span
 from claude_lint.syntax.node import MAX_NESTING, MAX_VALUES, Node
 from claude_lint.wording import quoted
 
-_TOKEN = re.compile(
+_TOKEN = deferred(
     r"""(?P<comment>//[^\r\n]*|/\*.*?(?:\*/|\Z))
       | (?P<scalar>"(?:[^"\\\r\n]++|\\.)*+"|-?[0-9][0-9.eE+-]{0,99}|true|false|null)
       | (?P<other>\w+|[^ \t\r\n]|\Z)""",

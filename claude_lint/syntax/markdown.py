@@ -1,9 +1,9 @@
 """The blocks and sections of a Markdown text, by offset."""
 
-import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from claude_lint.regexes import deferred
 from claude_lint.source import line_starts
 
 if TYPE_CHECKING:
@@ -19,8 +19,8 @@ _KINDS: dict[str, BlockKind] = {
     "code_block": "code",
     "html_block": "html",
 }
-_TARGET = re.compile(r"\]\(\s{0,9}(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,99}\)){1,500}+))")
-_LINK = re.compile(r"(`{1,3})[^`\n]{1,500}+\1|" + _TARGET.pattern)
+_TARGET = deferred(r"\]\(\s{0,9}(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,99}\)){1,500}+))")
+_LINK = deferred(r"(`{1,3})[^`\n]{1,500}+\1|" + _TARGET.pattern)
 
 
 class Block(NamedTuple):
@@ -29,7 +29,7 @@ class Block(NamedTuple):
     kind: BlockKind
     start: int
     end: int
-    """Whole lines, with their list and quote marks, their fences and the last line break."""
+    """Whole lines, with their list and quote marks, their fences and, but for the last block, the line break."""
     content: str
     """The text without those marks."""
     is_nested: bool
@@ -64,9 +64,14 @@ def parser() -> "MarkdownIt":
     return MarkdownIt("commonmark").disable(["inline", "text_join", "entity"])
 
 
-@lru_cache(maxsize=2048)
 def blocks(text: str) -> tuple[Block, ...]:
     """Give it a body: frontmatter would be read as a heading."""
+    # A file's body and the text that is sent mostly differ only at the end, and can share one parse.
+    return _parse(text.rstrip("\r\n"))
+
+
+@lru_cache(maxsize=2048)
+def _parse(text: str) -> tuple[Block, ...]:
     starts = [*line_starts(text), len(text)]
     tokens: list[Token] = parser().parse(text)
     found = []

@@ -4,14 +4,15 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from claude_lint.regexes import deferred
 from claude_lint.syntax.patterns import PathScope
 
 MAX_MATCHER_CHARS = 2_000
 REGEX_TIMEOUT_SECONDS = 0.05
 
-_NAME_LIST = re.compile(r"[A-Za-z0-9_ ,|-]+")
-_HUGE_REPEAT = re.compile(r"\{\d{3}|(?:\{\d.*){3}")
-_RULE = re.compile(r"([^()\s]+)(?:\((.*)\))?", re.DOTALL)
+_NAME_LIST = deferred(r"[A-Za-z0-9_ ,|-]+")
+_HUGE_REPEAT = deferred(r"\{\d{3}|(?:\{\d.*){3}")
+_RULE = deferred(r"([^()\s]+)(?:\((.*)\))?", re.DOTALL)
 
 
 class UndecidedError(Exception):

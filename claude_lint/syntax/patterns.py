@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from claude_lint.client.memory import MAX_PATTERNS_PER_RULE
+from claude_lint.regexes import deferred
 from claude_lint.source import Span
 from claude_lint.syntax.node import Node
 
@@ -14,8 +15,9 @@ MAX_PATTERN_CHARS = 2_000
 MAX_WILDCARDS = 3
 """Of `*` in one name, and of `**` in one pattern. Matching backtracks, so each one more multiplies the work."""
 
-_BRACES_AND_COMMAS = re.compile(r"[{},]")
-_NOT_LITERAL = re.compile(r"\\.|\[.*\]|[*?/\[]")
+_BRACES_AND_COMMAS = deferred(r"[{},]")
+_RANGE = deferred(r"\{-?\w+\.\.-?\w")
+_NOT_LITERAL = deferred(r"\\.|\[.*\]|[*?/\[]")
 
 
 class Pattern(NamedTuple):
@@ -27,7 +29,7 @@ class Pattern(NamedTuple):
 
 def expand_braces(pattern: str) -> list[str]:
     """Past a limit the pattern stays as it is, and so matches nothing, as in the client."""
-    if "{" not in pattern or pattern.count("{") > 20 or len(pattern) > MAX_PATTERN_CHARS or ".." in pattern:
+    if "{" not in pattern or pattern.count("{") > 20 or len(pattern) > MAX_PATTERN_CHARS or _RANGE.search(pattern):
         return [pattern]
     import bracex
 

@@ -1,11 +1,12 @@
 """String operations in which JavaScript, or a terminal, differs from Python."""
 
-import re
 import unicodedata
+
+from claude_lint.regexes import deferred
 
 _JS_WHITESPACE = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
 _PUNCTUATION_ORDER = {ord(mark): rank for rank, mark in enumerate(" _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$")}
-_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_NOT_ASCII = deferred(r"[^\0-\x7f]")
 
 
 def trim(text: str) -> str:

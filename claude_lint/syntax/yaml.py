@@ -10,6 +10,7 @@ from typing import Any
 
 import yaml
 
+from claude_lint.regexes import deferred
 from claude_lint.source import Span
 from claude_lint.syntax.node import MAX_NESTING, Node
 
@@ -18,11 +19,15 @@ Locator = Callable[[int, int], Span]
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
-_NUMBER = re.compile(r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?", re.ASCII)
+_NUMBER = deferred(r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?", re.ASCII)
 # PyYAML rejects these, or takes them for line breaks, where the client reads them as text.
-_ODD = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_STAND_IN = re.compile("[\U000f0000-\U000f2029\U000ffeff-\U000fffff]")
-_UNINDENTED_LINE = re.compile(r"\n(?=\S)")
+_ODD = deferred("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_STAND_IN = deferred("[\U000f0000-\U000f2029\U000ffeff-\U000fffff]")
+_UNINDENTED_LINE = deferred(r"\n(?=\S)")
+# PyYAML also rejects JSON's way to escape an emoji, so the two backslashes are hidden from it.
+_PAIR_MARK = "\U00100000"
+_ESCAPED_PAIR = deferred(r"(?<!\\)\\(u[dD][89abAB][0-9a-fA-F]{2})\\(u[dD][c-fC-F][0-9a-fA-F]{2})")
+_MARKED_PAIR = deferred(f"{_PAIR_MARK}(u[0-9a-fA-F]{{4}}){_PAIR_MARK}(u[0-9a-fA-F]{{4}})")
 
 
 class YamlError(Exception):
@@ -33,6 +38,7 @@ class YamlError(Exception):
 
 def parse_yaml(text: str, locate: Locator) -> Node:
     readable = _ODD.sub(lambda match: chr(0xF0000 + ord(match[0])), text)
+    readable = _ESCAPED_PAIR.sub(rf"{_PAIR_MARK}\1{_PAIR_MARK}\2", readable)
     try:
         return _Builder(text, yaml.parse(readable, _LOADER), locate).document()
     except yaml.MarkedYAMLError as error:
@@ -64,7 +70,8 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             if event.style in ("'", '"') and _UNINDENTED_LINE.search(self._text, start, end):
                 raise YamlError("a quoted value goes on in a line that is not indented", start)
-            node = Node(_scalar(event.value, is_plain=not event.style), self._locate(start, end))
+            value = _MARKED_PAIR.sub(_decode_pair if event.style == '"' else r"\\\1\\\2", event.value)
+            node = Node(_scalar(value, is_plain=not event.style), self._locate(start, end))
         else:
             node = self._collection(event, depth)
         if event.anchor:
@@ -90,3 +97,7 @@ def _scalar(text: str, *, is_plain: bool) -> str | bool | float | None:
     if is_plain and _NUMBER.fullmatch(text):
         return float(text)
     return _STAND_IN.sub(lambda match: chr(ord(match[0]) - 0xF0000), text)
+
+
+def _decode_pair(match: re.Match[str]) -> str:
+    return bytes.fromhex(match[1][1:] + match[2][1:]).decode("utf-16-be", "replace")

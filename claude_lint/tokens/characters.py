@@ -1,14 +1,16 @@
 """How Claude's tokenizer normalises text and classes characters, as ctok measured it."""
 
-import re
 import unicodedata
+
+from claude_lint.regexes import deferred
 
 # One letter for each class, so that a regular expression can find the runs in a translated string.
 LETTER, PUNCTUATION, SYMBOL, NUMERAL, DIGIT, BARE, SELECTOR = "LPSNDBV"
 
-_DROPPED = re.compile("[\x01-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff]")
-_SPACES = re.compile("[\0\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f]")
-_SURROGATES = re.compile("[\ud800-\udfff]")
+_DROPPED = deferred("[\x01-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff]")
+_ASCII_CONTROLS = {0: " ", **dict.fromkeys((*range(1, 9), *range(11, 32), 127))}
+_SPACES = deferred("[\0\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f]")
+_SURROGATES = deferred("[\ud800-\udfff]")
 _JOINING_PUNCTUATION = "—»«•°„–−£§€…√→（№†└│།·─═█"
 _BARE_SYMBOLS = "〄〒〓〠〶〷〾〿"
 _LETTER_SYMBOLS = ((0x16EE, 0x16F0), (0x2160, 0x2188), (0x24B6, 0x24E9), (0xA6E6, 0xA6EF))
@@ -25,6 +27,8 @@ _IDEOGRAPHS = (
 
 
 def normalise(text: str) -> str:
+    if text.isascii():
+        return text.translate(_ASCII_CONTROLS)
     text = _DROPPED.sub("", unicodedata.normalize("NFC", _SURROGATES.sub("\ufffd", text)))
     return _SPACES.sub(" ", text).replace("\u0e4d\u0e32", "\u0e33")
 

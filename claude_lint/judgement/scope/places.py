@@ -9,10 +9,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from claude_lint.judgement.scope.topics import singular
+from claude_lint.regexes import deferred
 from claude_lint.syntax.patterns import FileIndex
 
-_WORD = re.compile(r"[\w.*@\[\]/-]++", re.ASCII)
-_FILE_NAME = re.compile(r"[\w.-]+\.[a-z]{1,6}")
+_WORD = deferred(r"[\w.*@\[\]/-]++", re.ASCII)
+_FILE_NAME = deferred(r"[\w.-]+\.[a-z]{1,6}")
 _MAX_LOOKUPS = 150
 
 

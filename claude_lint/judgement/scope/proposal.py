@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from claude_lint.judgement.scope.places import Layout, Place
 from claude_lint.judgement.scope.topics import Subject, Title, is_about_conduct, vocabulary
+from claude_lint.regexes import deferred
 from claude_lint.syntax.patterns import FileIndex, PathScope
 
 MAX_AREAS = 3
@@ -19,8 +20,8 @@ MAX_PATTERNS = 12
 _OPENING_CHARS = 300
 _HELPER_FOLDERS = ("scripts", "script", "bin", "tools", "docs")
 _CONTAINERS = {"packages", "apps", "services", "crates", "libs", "modules", "plugins", "src", "internal", "pkg"}
-_FENCE = re.compile(r"^[ \t]*```+ ?([\w+#-]+)", re.MULTILINE)
-_IDENTIFIER = re.compile(r"`[^`\n]{0,60}?(?:[a-z][A-Z]|\w\(|::|[a-z]_[a-z])[^`\n]{0,60}`")
+_FENCE = deferred(r"^[ \t]*```+ ?([\w+#-]+)", re.MULTILINE)
+_IDENTIFIER = deferred(r"`[^`\n]{0,60}?(?:[a-z][A-Z]|\w\(|::|[a-z]_[a-z])[^`\n]{0,60}`")
 _PROSE_EXTENSIONS = (".md", ".mdx", ".rst", ".txt")
 _SHELL_FENCES = ("bash", "sh", "shell", "console", "zsh")
 

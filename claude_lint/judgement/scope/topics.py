@@ -5,7 +5,9 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-_WORD = re.compile(r"[a-z][a-z0-9]*")
+from claude_lint.regexes import deferred
+
+_WORD = deferred(r"[a-z][a-z0-9]*")
 _CONDUCT_SHARE = 0.02
 
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from claude_lint.regexes import deferred
 from claude_lint.judgement.side_effects.subject import Clue, Strength
 from claude_lint.judgement.side_effects.vocabulary import find_phrase, patterns, phrases, simplified, word_list
 
-_CODE = re.compile(r"`[^`]+`|mcp__[a-z0-9_-]+")
-_CLAUSE = re.compile(r"[^，,；;：:（）()、]+、?")
-_QUOTED = re.compile(r"「[^「」]*」|“[^“”]*”")
+_CODE = deferred(r"`[^`]+`|mcp__[a-z0-9_-]+")
+_CLAUSE = deferred(r"[^，,；;：:（）()、]+、?")
+_QUOTED = deferred(r"「[^「」]*」|“[^“”]*”")
 
 
 def _leading_bytes(text: str) -> bytes:

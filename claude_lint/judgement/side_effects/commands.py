@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from claude_lint.regexes import deferred
 from claude_lint.judgement.side_effects.shell import Command
 from claude_lint.judgement.side_effects.subject import Clue, Strength
 from claude_lint.judgement.side_effects.vocabulary import (
@@ -16,7 +17,7 @@ from claude_lint.judgement.side_effects.vocabulary import (
 )
 from claude_lint.judgement.side_effects.words import letters_only
 
-_MCP_TOOL = re.compile(r"mcp__[\w-]{1,150}", re.ASCII)
+_MCP_TOOL = deferred(r"mcp__[\w-]{1,150}", re.ASCII)
 _WRITING_METHODS = {"post", "put", "patch", "delete"}
 _DATABASE_WRITE = "changes a database"
 _REMOTE_WRITE = "writes to a remote service"

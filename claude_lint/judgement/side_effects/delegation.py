@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from claude_lint.regexes import deferred
 from claude_lint.judgement.side_effects.subject import Subject
 from claude_lint.judgement.side_effects.vocabulary import word_set
 
-_NAMED_SKILL = re.compile(r"`/(?P<slash>[\w:-]{2,64})[` ]|`(?P<name>[\w:-]{2,64})`(?= skill)", re.ASCII)
-_FRONTMATTER = re.compile(r"\ufeff?---\s.{0,9999}?\n---", re.DOTALL)
+_NAMED_SKILL = deferred(r"`/(?P<slash>[\w:-]{2,64})[` ]|`(?P<name>[\w:-]{2,64})`(?= skill)", re.ASCII)
+_FRONTMATTER = deferred(r"\ufeff?---\s.{0,9999}?\n---", re.DOTALL)
 
 
 def named_skills(text: str, start: int) -> Iterator[tuple[str, int, int]]:

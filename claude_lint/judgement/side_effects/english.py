@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from claude_lint.regexes import deferred
 from claude_lint.judgement.side_effects.vocabulary import patterns, phrases, word_set
 
-_TOKEN = re.compile(
+_TOKEN = deferred(
     r"`[^`]++`|(?:pull|merge)[ -]requests?\b|->|(?<= )--?(?= )|[\w$~#@./{}-]*\w(?:'\w++)?|[,;:()+&|→—–\"“”?]", re.ASCII
 )
 _FRESH_STARTS = frozenset({";", ":", "→", "->", "—", "–", "-", "--", "|", "but", "then"})

@@ -4,10 +4,11 @@ A Markdown parser takes ten times as long, and hides the line-by-line layout tha
 """
 
 import re
+from claude_lint.regexes import deferred
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-_MARKS = re.compile(r"[ \t>]*+(?:(#{1,6})[ \t]|(?:([-*+•])|(\d{1,3}[.)、]))[ \t]++(?:\[[ x]\])?)?[ \t]*+(```+|~~~+)?")
+_MARKS = deferred(r"[ \t>]*+(?:(#{1,6})[ \t]|(?:([-*+•])|(\d{1,3}[.)、]))[ \t]++(?:\[[ x]\])?)?[ \t]*+(```+|~~~+)?")
 
 
 class Passage(NamedTuple):

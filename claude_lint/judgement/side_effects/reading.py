@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from claude_lint.regexes import deferred
 from claude_lint.judgement.side_effects import cjk, english
 from claude_lint.judgement.side_effects.actions import action
 from claude_lint.judgement.side_effects.commands import command_clue, statement_clues, tool_clues
@@ -13,15 +14,15 @@ from claude_lint.judgement.side_effects.vocabulary import CONFIGURED, Vocabulary
 from claude_lint.judgement.side_effects.words import fold, letters_only
 
 # A full stop ends no sentence inside code, inside quoted speech, or in "e.g.".
-_SENTENCE = re.compile(
+_SENTENCE = deferred(
     r"""(?: [^.!?。！？`"e]{1,200}+ | `[^`]{1,500}+` | (?<=[:,(][ ])"[^"]{1,300}+" | e\.g\. | [`"e] | [.!?](?![\s*]|$)
         ){1,200}+ [.!?。！？]?""",
     re.VERBOSE,
 )
 _LONGEST_CJK_SENTENCE = 400
 _PRONOUN_REACH = 120
-_GRANT = re.compile(r"bash\(([^():*]{1,200})")
-_INJECTED = re.compile(r"!`([^`\n]+)`")
+_GRANT = deferred(r"bash\(([^():*]{1,200})")
+_INJECTED = deferred(r"!`([^`\n]+)`")
 
 
 def sentences(text: str) -> Iterator[re.Match[str]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from claude_lint.regexes import deferred
 from claude_lint.judgement.side_effects.commands import command_clue, effect_of_name, is_rehearsal
 from claude_lint.judgement.side_effects.shell import Command, commands_in
 from claude_lint.judgement.side_effects.subject import Clue, Strength
@@ -11,8 +12,8 @@ from claude_lint.judgement.side_effects.words import fold, letters_only
 from claude_lint.source import Source, Span
 
 _LONGEST_SCRIPT = 200_000
-_LINE = re.compile(r"[^\r\n]+")
-_PROCESS_CALL = re.compile(r"""(?:run|call|output|popen|system|exec|spawn|sh|\$)\w{0,12}[(`]\s{0,80}\[?\s{0,80}f?""")
+_LINE = deferred(r"[^\r\n]+")
+_PROCESS_CALL = deferred(r"""(?:run|call|output|popen|system|exec|spawn|sh|\$)\w{0,12}[(`]\s{0,80}\[?\s{0,80}f?""")
 _LIST_MARKS = str.maketrans("\"'`,[]", "      ")
 
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from claude_lint.regexes import deferred
 from claude_lint.judgement.side_effects.vocabulary import phrases
 
-_TOKEN = re.compile(
+_TOKEN = deferred(
     r"""(?P<comment>\#[^\n]*+)
       | <<-?[ ]?['"]?(?P<heredoc>\w++)['"]?
       | \\[ ]?\n

@@ -1,0 +1,48 @@
+"""The ledger against what the real client sent for each case in fixtures/loading.jsonl."""
+
+from pathlib import Path
+
+import pytest
+from case_files import markers_in, read_cases, write_files
+
+from claude_lint.engine.registry import built_in_rules
+
+CASES = read_cases(Path(__file__).parents[1] / "fixtures" / "loading.jsonl")
+
+
+def each(cases):
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case["id"])
+
+
+@pytest.fixture
+def laid_out(case, repo, home, monkeypatch):
+    repo.write(case["files"])
+    write_files(home, case.get("home", {}))
+    monkeypatch.chdir(case.get("cwd", "."))
+
+
+@each(CASES)
+def test_the_ledger_predicts_what_the_client_sent(case, laid_out, cost):
+    report = cost("--text", "--user", *(f"--touch={name}" for name in case.get("reads", [])))
+    entries = report["plugins"][0]["entries"] if case.get("plugin") else report["entries"]
+    fixed = [entry for entry in entries if entry["when"] in ("startup", "prompt")]
+    at_startup = markers_in("\n".join(entry["text"] for entry in fixed))
+    later = markers_in("\n".join(entry["text"] for entry in entries if entry["triggered"])) - at_startup
+    memory = [entry["text"] for entry in fixed if entry["kind"] in ("memory", "import", "rule")]
+    lines = {line for entry in fixed for line in entry["text"].split("\n")}
+
+    observed = case["observed"]
+    assert sorted(at_startup) == observed["startup"]
+    assert sorted(later) == observed["after_reads"]
+    assert sorted(memory) == sorted(file["text"] for file in observed["memory"])
+    assert set(observed["listing"]) <= lines
+
+
+@each([case for case in CASES if case.get("flags")])
+def test_a_mistake_is_reported(case, laid_out, lint):
+    assert set(case["flags"]) <= set(lint().rules)
+
+
+@each([case for case in CASES if case.get("quiet")])
+def test_what_works_is_not_called_a_failure(case, laid_out, lint):
+    assert not {rule.name for rule in built_in_rules() if rule.is_silent_failure} & set(lint().rules)
