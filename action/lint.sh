@@ -22,7 +22,7 @@ if [ -f "$cost" ]; then
   fi
 fi
 
-check --format github || status=$?
+check --format github || status=$(($? > status ? $? : status))
 check --format markdown --exit-zero >>"$GITHUB_STEP_SUMMARY"
 check --format sarif --exit-zero --output-file "$sarif" && echo "sarif-file=$sarif" >>"$GITHUB_OUTPUT"
 exit "$status"

@@ -1,8 +1,12 @@
 import json
+import os
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import jsonschema
 import pytest
 from case_files import write_files
 from hypothesis import HealthCheck, settings
@@ -12,6 +16,7 @@ from claude_lint.cli.app import run
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
+settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=5_000)
 settings.load_profile("seeded")
 
 
@@ -93,3 +98,43 @@ def lint(cli):
 @pytest.fixture
 def cost(cli):
     return lambda *arguments: cli("cost", *arguments, "--format", "json").json
+
+
+@pytest.fixture
+def shop(repo, checkout):
+    shutil.copytree(checkout / "fixtures" / "shop", repo.path, dirs_exist_ok=True)
+    return repo
+
+
+@pytest.fixture
+def program():
+    """The installed command, for what only a real process shows."""
+    return shutil.which("claude-lint", path=Path(sys.executable).parent)
+
+
+@pytest.fixture
+def outside_program():
+    return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+@pytest.fixture
+def release(tmp_path, checkout):
+    """A git repository that holds this project as it is now."""
+    folder = tmp_path / "release"
+    shutil.copytree(checkout / "claude_lint", folder / "claude_lint", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(checkout / "action", folder / "action")
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml", "action.yml"):
+        shutil.copy(checkout / name, folder)
+    Repo(folder).git("init", "-q")
+    return Repo(folder).commit()
+
+
+@pytest.fixture
+def validate_sarif():
+    """The schema is OASIS's, so it is not kept here."""
+
+    def validate(log):
+        path = os.environ.get("SARIF_SCHEMA") or pytest.skip("SARIF_SCHEMA does not name a copy of the SARIF schema")
+        jsonschema.validate(log, json.loads(Path(path).read_bytes()))
+
+    return validate

@@ -1,6 +1,7 @@
 """The group of commands, and the one place where errors become exit statuses."""
 
 import os
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,6 +15,9 @@ from claude_lint.cli.output import notify
 from claude_lint.cli.rule import rule
 from claude_lint.errors import LintError
 
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
 _OWN_FLAGS = ("--help", "-h", "--version", "-V")
 
 
@@ -21,6 +25,10 @@ class _CheckByDefault(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         is_named = args[0] in (*self.commands, *_OWN_FLAGS) if args else ctx.resilient_parsing
         return super().parse_args(ctx, args if is_named else ["check", *args])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        flags = check.shell_complete(click.Context(check, resilient_parsing=True), incomplete)
+        return [*super().shell_complete(ctx, incomplete), *(flag for flag in flags if flag.value not in _OWN_FLAGS)]
 
 
 @click.group(

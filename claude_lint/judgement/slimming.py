@@ -13,10 +13,11 @@ from claude_lint.project.edits import paths_key
 from claude_lint.regexes import deferred
 from claude_lint.source import Source
 from claude_lint.syntax.comments import strip_comments
-from claude_lint.syntax.markdown import Section, blocks, links, sections
+from claude_lint.syntax.markdown import Section, links, sections
 from claude_lint.tree import Tree
 from claude_lint.wording import listed, quoted
 
+MAX_SECTIONS = 300
 MIN_MOVE_TOKENS = 120
 MIN_SKILL_TOKENS = 500
 
@@ -32,10 +33,10 @@ _STANDING_DUTY = deferred(
 )
 _COMMAND = deferred(
     r"(?:^[ \t]*(?:\$ )?|`)(?:npm|pnpm|yarn|bun|npx|make|just|cargo|go (?:test|run|build)|uv|poetry|pip|pytest|python3?"
-    r"|bundle|rake|mvn|docker|git|gh|dotnet|mix|composer|flutter|\./[\w/.-]+|bin/\w+)[ `]",
+    r"|bundle|rake|mvn|docker|git|gh|dotnet|mix|composer|flutter|\./[\w/.-]+|bin/\w+)[ `]"
+    r"|```(?:bash|sh|shell|console|zsh|powershell)\b",
     re.MULTILINE,
 )
-_SHELL_FENCES = {"bash", "sh", "shell", "console", "zsh", "powershell"}
 # Link definitions, footnotes, anchors and markers of generated blocks only work where they are.
 _TIED_TO_FILE = deferred(r"^ {0,3}\[[^\]\n]+\]:|\]\[|\[\^|\]\(#|<!--|^</?[A-Za-z][\w-]*+[^>\n]*+>\s*$", re.MULTILINE)
 _MANAGED_BLOCK = deferred(r"<!--[^>\n]{0,80}?(?:\b|_)(?:(begin|start)|end)(?:\b|_)", re.IGNORECASE)
@@ -53,7 +54,7 @@ class Move(NamedTuple):
 
 def plan_moves(ledger: Ledger, document: Document, scoper: Scoper) -> list[Move]:
     body = document.body
-    outline = [section for section in sections(body) if section.level]
+    outline = [section for section in sections(body) if section.level][:MAX_SECTIONS]
     anchors = set(re.findall(r"\]\(#([^)\s]{1,200})\)", body))
     moves: list[Move] = []
     for section in outline:
@@ -71,7 +72,7 @@ def plan_moves(ledger: Ledger, document: Document, scoper: Scoper) -> list[Move]
 
 def _must_stay(body: str, section: Section, anchors: set[str]) -> bool:
     text = body[section.start : section.end]
-    markers = list(_MANAGED_BLOCK.finditer(body, max(0, section.start - 100_000), section.start))
+    markers = list(_MANAGED_BLOCK.finditer(body, 0, section.start))
     return bool(
         _PROHIBITION.search(text)
         or _STANDING_DUTY.search(text)
@@ -79,7 +80,6 @@ def _must_stay(body: str, section: Section, anchors: set[str]) -> bool:
         or _TIED_TO_FILE.search(text)
         or (markers and markers[-1][1])
         or _slug(section.title) in anchors
-        or any(block.language in _SHELL_FENCES for block in blocks(body) if section.start <= block.start < section.end)
     )
 
 

@@ -9,7 +9,7 @@ from claude_lint.client.memory import IMPORTABLE_EXTENSIONS, MAX_IMPORT_HOPS
 from claude_lint.project import Project
 from claude_lint.project.document import Document
 from claude_lint.source import Span
-from claude_lint.syntax.imports import Mention
+from claude_lint.syntax.imports import MAX_IMPORTS, Mention, has_too_many_imports
 from claude_lint.syntax.patterns import is_excluded
 
 
@@ -67,6 +67,9 @@ class Walker:
             return
         if self.is_excluded(path):
             yield Visit(path, document, chain, is_excluded=True)
+            return
+        if has_too_many_imports(document.body):
+            self._project.reader.unreadable[path] = f"has more than the limit of {MAX_IMPORTS:,} imports"
             return
         seen.add(document.path)
         yield Visit(path, document, chain, is_excluded=False)

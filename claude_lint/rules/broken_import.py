@@ -14,7 +14,6 @@ from claude_lint.wording import quoted
 _DOCUMENT = deferred(r"[\w./ -]*\w\.(?:md|mdx|mdc|txt|rst|json|ya?ml|toml)", re.IGNORECASE)
 _FILE = deferred(r"[\w./ -]*\w\.[A-Za-z]{1,6}")
 _PLACEHOLDER = deferred(r"path/to|\b(?:file|filename|example|foo|your[\w-]*)\.\w+$")
-_MAX_PER_FILE = 50
 
 
 class BrokenImport(Rule):
@@ -45,15 +44,14 @@ class BrokenImport(Rule):
     def check(self, context: Context) -> Iterator[Problem]:
         ledger = context.ledger
         loaded = {entry.real_path for entry in ledger.memory.entries if entry.document in ledger.documents}
-        reported: dict[str, set[str | None]] = {}
+        reported: set[tuple[str, str | None]] = set()
         for item in ledger.memory.walker.imports.values():
             # Other files are scanned as Markdown too, but their authors did not mean any import.
             is_meant = item.importer.path.lower().endswith(".md") and not item.mention.in_code
-            seen = reported.setdefault(item.importer.path, set())
-            if item.outcome is Outcome.FOUND or not is_meant or len(seen) >= _MAX_PER_FILE:
+            if item.outcome is Outcome.FOUND or not is_meant:
                 continue
-            if (problem := _problem(ledger, item, loaded)) and problem.subject not in seen:
-                seen.add(problem.subject)
+            if (problem := _problem(ledger, item, loaded)) and (item.importer.path, problem.subject) not in reported:
+                reported.add((item.importer.path, problem.subject))
                 yield problem
 
 

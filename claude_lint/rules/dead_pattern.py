@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterator
 
+from claude_lint.client.memory import MAX_PATTERNS_PER_RULE
 from claude_lint.finding import Fix, Problem, Severity
 from claude_lint.judgement.patterns import PatternTester
 from claude_lint.project.document import Document
@@ -60,6 +61,10 @@ class DeadPattern(Rule):
 
 
 def _problems(tester: PatternTester, document: Document, kind: str, base: str) -> Iterator[Problem]:
+    if document.scope and len(document.scope.lines) >= MAX_PATTERNS_PER_RULE:
+        message = f"these patterns were not checked: they expand past the client's limit of {MAX_PATTERNS_PER_RULE:,}"
+        yield Problem(document.patterns[0].span, message, "use fewer braces", severity=Severity.WARNING)
+        return
     positive = [pattern for pattern in document.patterns if not pattern.text.startswith("!")]
     if not positive:
         message = f"`!` patterns alone match nothing, so this {kind} never loads"

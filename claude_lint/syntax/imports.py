@@ -1,6 +1,7 @@
 """The `@path` mentions in a memory file, and which of them the client takes for imports."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from claude_lint.regexes import deferred
@@ -11,6 +12,7 @@ from claude_lint.syntax.markdown import Block, blocks, parser
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
+MAX_IMPORTS = 2_000
 MAX_INLINE_CHARS = 20_000
 """A longer paragraph is scanned as plain text, without regard to its inline markup."""
 
@@ -29,6 +31,10 @@ class Mention(NamedTuple):
     """What the client looks for. None where it sees no import at all."""
     in_code: bool = False
     """In a code span of a list item, which the client scans by accident."""
+
+
+def has_too_many_imports(text: str) -> bool:
+    return text.count("@") > MAX_IMPORTS and next(islice(_IMPORT.finditer(text), MAX_IMPORTS, None), None) is not None
 
 
 def find_mentions(source: Source, body_start: int) -> list[Mention]:
@@ -54,11 +60,11 @@ def _mentions_in(block: Block, place: Span) -> list[Mention]:
 
     for texts, haystack in ((_text_runs(block), prose), ([block.content] * _is_list_text(block), raw)):
         cursor = 0
-        for match in (match for text in texts for match in _IMPORT.finditer(text)):
+        for match in islice((match for text in texts for match in _IMPORT.finditer(text)), MAX_IMPORTS):
             if (start := haystack.find(match[0], cursor)) >= 0 or (start := raw.find(match[0], cursor)) >= 0:
                 cursor = start + 1
                 add(start, match[0], _path_of(match[1]))
-    for match in _ANY_MENTION.finditer(prose):
+    for match in islice(_ANY_MENTION.finditer(prose), MAX_IMPORTS):
         add(match.start(), match[0], None)
     return [found[start] for start in sorted(found)]
 

@@ -149,11 +149,9 @@ class FileIndex:
         """The files below `folder` that one pattern matches. With braces, a file may come more than once."""
         prefix = "" if folder == "." else f"{folder}/"
         for line in PathScope([pattern]).lines:
-            if (regex := _compile(line)) is None:
-                continue
             literal = max(_NOT_LITERAL.split(line), key=len)
             for path in self.containing(literal) if literal else self.paths:
-                if path.startswith(prefix) and regex.match(path[len(prefix) :]):
+                if path.startswith(prefix) and (regex := _compile(line)) and regex.match(path[len(prefix) :]):
                     yield path
 
 

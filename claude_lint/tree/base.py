@@ -8,11 +8,12 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from claude_lint.errors import UnreadableError
+from claude_lint.errors import LintError, UnreadableError
 from claude_lint.source import Source
 
 MAX_FILE_BYTES = 4 * 1024 * 1024  # the client's own limit for a memory file
 MAX_FILE_LINES = 100_000
+MAX_TOTAL_BYTES = 64 * 1024 * 1024
 MAX_LINK_HOPS = 40
 MAX_FOLDER_DEPTH = 64
 
@@ -44,6 +45,7 @@ class Tree(ABC):
         self._listings: dict[str, Mapping[str, Kind]] = {}
         self._followed: dict[str, str | None] = {".": "."}
         self._sources: dict[str, Source] = {}
+        self._bytes_read = 0
 
     # What a kind of tree supplies. The paths that these receive pass through no link.
 
@@ -155,6 +157,9 @@ class Tree(ABC):
                 raise UnreadableError("is larger than the limit of 4 MiB")
             if max(data.count(b"\n"), data.count(b"\r")) > MAX_FILE_LINES:
                 raise UnreadableError(f"is longer than the limit of {MAX_FILE_LINES:,} lines")
+            self._bytes_read += len(data)
+            if self._bytes_read > MAX_TOTAL_BYTES:
+                raise LintError("the configuration and what it names are larger than the limit of 64 MiB")
             self._sources[real] = Source.decode(real, data)
         return self._sources[real]
 

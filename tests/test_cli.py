@@ -1,0 +1,161 @@
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+from case_files import write_files
+
+STRAY = {".claude/rules/README.md": "Notes for people.\n"}
+NOTE = {"CLAUDE.md": "Be brief.\n", "AGENTS.md": "Run the tests.\n"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["missing"], "no such file or folder: missing"),
+        (["cost", "missing"], "no such file or folder"),
+        (["--formt", "json"], "--formt"),
+        (["--format", "xml"], "xml"),
+        (["--select", "dead-hok"], "did you mean `dead-hook`"),
+        (["--budget", "-1"], "--budget"),
+        (["--diff", "--format", "json"], "cannot be used with"),
+        (["--write-baseline", "--select", "MEM"], "cannot be used with"),
+        (["-o", "CLAUDE.md/report.txt"], "cannot write"),
+        (["rule", "unscoped"], "did you mean `unscoped-rule`"),
+        (["cost", "--agent", "explor"], "did you mean `Explore`"),
+    ],
+)
+def test_bad_input_is_one_line_and_exit_2(arguments, words, repo, cli):
+    repo.write(NOTE)
+    status, out, err = cli(*arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert words in err
+
+
+def test_a_folder_without_configuration_is_not_called_clean(repo, cli, lint):
+    assert cli() == (0, "", f"Nothing was found: there is no Claude Code configuration in {repo.path}.\n")
+    assert lint().json["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "status"),
+    [
+        (NOTE, [], 0),
+        (NOTE, ["--fail-on", "note"], 1),
+        (STRAY, [], 1),
+        (STRAY, ["--fail-on", "error"], 0),
+        (STRAY, ["--exit-zero"], 0),
+    ],
+)
+def test_exit_status_follows_severity(files, flags, status, repo, cli):
+    repo.write(files)
+    assert cli(*flags).status == status
+
+
+def test_a_file_is_linted_within_its_project(shop, lint):
+    report = lint(".claude/rules/testing.md")
+    assert report.rules == ["unscoped-rule"]
+    assert report.json["fixed_tokens"] == lint().json["fixed_tokens"]
+    assert lint(".claude/skills", "CLAUDE.md").rules == ["side-effect-skill", "claude-md-too-long"]
+
+
+def test_paths_are_relative_to_the_working_directory(repo, lint, monkeypatch):
+    repo.write({**STRAY, "src/a.py": ""})
+    monkeypatch.chdir("src")
+    assert lint("..").json["findings"][0]["path"] == "../.claude/rules/README.md"
+
+
+def test_a_file_past_a_limit_is_a_finding_and_the_run_goes_on(repo, lint):
+    repo.write({**STRAY, "CLAUDE.md": "a" * (4 * 1024 * 1024 + 1)})
+    assert lint().rules == ["stray-file", "unreadable-file"]
+
+
+def test_carets_line_up_under_wide_characters(repo, cli):
+    repo.write({"CLAUDE.md": "请看\t@docs/gone.md\n"})
+    assert "1 | 请看    @docs/gone.md\n  |         ^^^^^^^^^^^^^\n" in cli().out
+
+
+def test_colour_is_for_terminals_and_users_text_is_never_markup(repo, cli, monkeypatch):
+    repo.write({".claude/rules/README.md": "[bold]Notes[/bold] \x1b[2J\n"})
+    assert "\x1b" not in cli().out
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    assert "\x1b[1;33mGEN005" in cli().out
+    assert r"[bold]Notes[/bold] \x1b[2J" in cli().out
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert "\x1b" not in cli().out
+
+
+def test_many_notes_of_one_rule_are_folded_but_never_dropped(repo, cli, lint):
+    repo.write({f".claude/rules/r{n}.md": f'---\npaths: "**/*.x{n}"\n---\nText.\n' for n in range(5)})
+    assert "lists: 2 dead-pattern." in cli().out
+    assert cli("--format", "concise").out.count("RUL003") == len(lint().rules) == 5
+    assert "5  RUL003" in cli("--statistics").out
+
+
+def test_a_nested_project_that_is_test_data_is_counted_but_not_linted(repo, lint, cost):
+    repo.write({"tests/fixtures/a/CLAUDE.md": "@gone.md\n", "api/CLAUDE.md": "@gone.md\n"})
+    assert [finding["path"] for finding in lint().json["findings"]] == ["api/CLAUDE.md"]
+    assert len(cost()["entries"]) == 2
+    assert lint("tests/fixtures/a").rules == ["broken-import"]
+
+
+def test_output_file_takes_the_place_of_stdout(shop, cli):
+    assert cli("-o", "out/report.txt").out == ""
+    assert shop.read("out/report.txt") == cli().out
+
+
+def test_it_works_outside_git_and_without_git(shop, lint, monkeypatch):
+    shop.write({".gitignore": "junk/\n", "junk/CLAUDE.md": "@gone.md\n"})
+    with_git = lint("-n").json
+    monkeypatch.setenv("PATH", "")
+    assert lint("-n").json == with_git
+    shutil.rmtree(".git")
+    assert lint("-n").json == with_git
+
+
+def test_it_works_in_a_worktree(shop, cli, lint, monkeypatch):
+    expected = lint().json
+    shop.commit().git("worktree", "add", "-q", "../other")
+    monkeypatch.chdir("../other")
+    assert lint().json == expected
+    assert "stays at" in cli("diff").out
+
+
+def test_it_works_in_a_c_locale(repo, program):
+    repo.write({".claude/rules/说明/README.md": "规则\n"})
+    plain_c = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    run = subprocess.run([program], env=os.environ | plain_c, capture_output=True)
+    assert (run.returncode, run.stderr) == (1, b"")
+    assert "1 | 规则".encode() in run.stdout
+
+
+def test_a_closed_pipe_ends_quietly(shop, program):
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = subprocess.run([program, "cost", "--text"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert run.stderr == b""
+
+
+def test_ctrl_c_ends_quietly(shop, program, tmp_path):
+    write_files(tmp_path, {"slow.py": "import time\nprint('ready', flush=True)\ntime.sleep(60)\n"})
+    with subprocess.Popen(
+        [program, "--plugin", tmp_path / "slow.py"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(), process.stderr.read().strip()) == (130, b"")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("co", "cost"), ("--unsafe", "--unsafe-fixes"), ("rule dead-h", "dead-hook"), ("cost --format h", "html")],
+)
+def test_shell_completion(typed, offered, program):
+    words = {"COMP_WORDS": f"claude-lint {typed}", "COMP_CWORD": str(len(typed.split()))}
+    environment = os.environ | words | {"_CLAUDE_LINT_COMPLETE": "bash_complete"}
+    assert f"plain,{offered}" in subprocess.check_output([program], env=environment, text=True).split()
