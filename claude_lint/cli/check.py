@@ -76,6 +76,8 @@ def _form_of(flags: dict[str, Any]) -> str:
         for name in ("statistics", "diff", "write_baseline", "prune_baseline")
         if flags[name]
     ]
+    if modes == ["--statistics"] and flags["output_format"] == "json":
+        return "json"
     if len(modes) > 1 or (modes and flags["output_format"] not in ("full", "text", "concise")):
         raise click.UsageError(f"{modes[0]} cannot be used with {(*modes, '--format ' + flags['output_format'])[1]}")
     if flags["write_baseline"] or flags["prune_baseline"]:

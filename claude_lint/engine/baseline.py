@@ -49,7 +49,7 @@ class Baseline(NamedTuple):
                 row = json.loads(line)
                 if "version" not in row:
                     entries.append(Accepted(str(row["path"]), str(row["rule"]), str(row["subject"]), int(row["cost"])))
-                elif row["version"] == VERSION:
+                elif int(row["version"]) == VERSION:
                     tokenizer = str(row["tokenizer"])
                 else:
                     raise LintError(f"{source.path} has format {row['version']}, which needs a newer claude-lint")

@@ -63,6 +63,9 @@ class RecordingTree(Tree):
     def has_execute_bit(self, real: str) -> bool:
         return bool(self.ask("has_execute_bit", real))
 
+    def would_ignore(self, path: str) -> bool:
+        return bool(self.ask("would_ignore", path))
+
     def take_inventory(self) -> Inventory:
         return Inventory(*self.ask("take_inventory"))
 

@@ -8,6 +8,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from claude_lint.errors import LintError
+from claude_lint.source import Source
 
 
 def write_files(root: str, texts: Mapping[str, str], originals: Mapping[str, str]) -> None:
@@ -41,7 +42,7 @@ def _check(root: str, path: str, original: str | None) -> None:
         raise LintError(f"{path} is behind a symbolic link or outside the project, so it was not written")
     if original is None and target.exists():
         raise LintError(f"{path} already exists, so it was not written")
-    if original is not None and target.read_bytes() != original.encode():
+    if original is not None and Source.decode(path, target.read_bytes()).text != original:
         raise LintError(f"{path} changed after it was read, so it was not written; run again")
 
 

@@ -81,6 +81,8 @@ def _holds_key_for(text: str, kind: str) -> bool:
 
 def _not_recognised(document: Document, kind: str) -> Damage | None:
     source, start = document.source, document.frontmatter.body_start
+    if source.newline == "\r" and source.text.startswith("---\r", start) and kind in KEYS_BY_KIND:
+        return Damage(source.line_at(start), "its lines end in CR alone", "save the file with LF line endings")
     opening = _LATE_OPENING.match(source.text, start, _HEAD_CHARS)
     if not opening:
         return None

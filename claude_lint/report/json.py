@@ -1,6 +1,7 @@
 """Findings as JSON. Scripts depend on these fields: add to them, and change none."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,6 +24,7 @@ def render(results: Sequence[Result]) -> str:
         "fixed_tokens": sum(result.survey.fixed_tokens for result in results),
         "tokens_saved": sum(total_saving(result.findings) for result in results),
         "findings": [_finding(tree, finding) for tree, finding in located(results)],
+        "statistics": dict(Counter(finding.rule for _, finding in located(results)).most_common()),
         "baselined": sum(result.baselined for result in results),
         "crashed_rules": {rule: error for result in results for rule, error in result.crashes.items()},
     }

@@ -62,7 +62,7 @@ def summary_sentences(results: Sequence[Result]) -> Iterator[str]:
 def change_sentence(before: int, after: int) -> str:
     if before == after:
         return f"The fixed cost stays at {after:,} tokens."
-    share = f", {(after - before) / before:+.0%}" if before else ""
+    share = f", {(after - before) / before:+.0%}" if before and abs(after - before) >= before / 100 else ""
     return f"The fixed cost goes from {before:,} to {after:,} tokens ({after - before:+,}{share})."
 
 

@@ -96,6 +96,6 @@ def _missing(ledger: Ledger, item: Import, path: str) -> Problem | None:
     is_in_a_folder = "/" in bare and tree.is_folder(tree.join(tree.parent(item.importer.path), bare.split("/")[0]))
     if not (_DOCUMENT.fullmatch(bare) or (is_in_a_folder and _FILE.fullmatch(bare))) or _PLACEHOLDER.search(bare):
         return None
-    is_optional = "local" in bare.lower() or "node_modules" in bare or tree.is_personal(item.target)
+    is_optional = "local" in bare.lower() or "node_modules" in bare or tree.would_ignore(item.target)
     severity = Severity.NOTE if is_optional else None
     return Problem(span, message, "correct the path, or remove the import", severity=severity, subject=path)

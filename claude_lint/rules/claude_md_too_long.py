@@ -7,6 +7,7 @@ from claude_lint.judgement.scope import Scoper
 from claude_lint.ledger import Entry, When
 from claude_lint.ledger.sections import section_costs
 from claude_lint.rule import Context, Rule
+from claude_lint.source import line_starts
 from claude_lint.wording import listed, plural, quoted
 
 _OTHER_TOOLS_FILES = ("AGENTS.md", "GEMINI.md", ".cursorrules", ".github/copilot-instructions.md")
@@ -50,7 +51,7 @@ class ClaudeMdTooLong(Rule):
 
 
 def _lines(entry: Entry) -> int:
-    return entry.text.count("\n") + 1
+    return len(line_starts(entry.text))
 
 
 def _problem(context: Context, family: list[Entry], lines: int) -> Problem:

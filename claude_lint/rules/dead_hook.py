@@ -11,6 +11,7 @@ from claude_lint.project.settings import SettingsFile
 from claude_lint.rule import Context, Rule, hook_settings
 from claude_lint.source import Span
 from claude_lint.syntax.matchers import PermissionRule, may_match
+from claude_lint.tree import Tree
 from claude_lint.tree.memory import Executable
 from claude_lint.wording import near_miss
 
@@ -55,7 +56,7 @@ class DeadHook(Rule):
         for file in context.project.settings.files:
             yield from _declarations(file)
         for run in context.ledger.hooks:
-            if problem := _trigger(run.hook) or _script(run):
+            if problem := _trigger(run.hook) or _script(run, context.project.tree):
                 yield problem
 
 
@@ -102,8 +103,10 @@ def _trigger(hook: Hook) -> Problem | None:
     return _flawed(hook.condition.span, flaw) if flaw else None
 
 
-def _script(run: HookRun) -> Problem | None:
-    if not (script := run.injection.broken_script):
+def _script(run: HookRun, tree: Tree) -> Problem | None:
+    script = run.injection.broken_script
+    # A script that git ignores is generated or personal, so this checkout may well lack it.
+    if not script or (script.fault == "missing" and tree.would_ignore(script.path)):
         return None
     reason, advice = _SCRIPT_FAULTS[script.fault]
     return Problem(run.hook.command.span, f"this hook fails every time: {script.path} {reason}", advice)

@@ -79,6 +79,7 @@ def _problems(tester: PatternTester, document: Document, kind: str, base: str) -
             unmatched.append(pattern)
     if unmatched:
         is_likely_mistake = len(dead) == len(positive) and not all(_ONLY_A_FILE_TYPE.fullmatch(p.text) for p in dead)
+        is_likely_mistake = is_likely_mistake and not tester.awaits_generated_files(dead[0].text, base)
         yield Problem(
             unmatched[0].span,
             f"no file matches {listed([quoted(pattern.text) for pattern in unmatched], last='or')}, {outcome}",

@@ -23,6 +23,7 @@ _CONSEQUENCES = {
     "user-invocable": "it stays in the `/` menu",
 }
 _WITHOUT_EFFECT = ("license", "metadata", "compatibility", "color")
+_GRANTS_POWER = ("allowed-tools", "permissionMode", "mcpServers", "hooks")
 _DEFAULTS = {"disable-model-invocation": "false", "user-invocable": "true"}
 _EVERYTHING = {"**", "**/*", "*", "**/*.*"}
 _SKILL_KEYS_FOR_TOOLS = ("allowed-tools", "allowedTools", "allowed_tools")
@@ -37,6 +38,7 @@ class IgnoredKey(Rule):
     `paths` does not scope a CLAUDE.md or a command. Keys that are merely unknown are not reported.
 
     The safe fix respells the key, or carries the other tool's patterns over to `paths` and keeps its key.
+    Respelling a key that pre-approves tools or starts programs is unsafe.
     """
 
     name = "ignored-key"
@@ -78,7 +80,7 @@ def _misspelt(document: Document, entry: Entry) -> Iterator[Problem]:
         if meant in _WITHOUT_EFFECT or is_moot or node.value is None or node.as_text == _DEFAULTS.get(meant):
             continue
         message = f"`{key}` is ignored, so {_CONSEQUENCES.get(meant, 'it has no effect')}"
-        fix = Fix(f"rename `{key}` to `{meant}`", (Edit(node.anchor, meant),), is_safe=True)
+        fix = Fix(f"rename `{key}` to `{meant}`", (Edit(node.anchor, meant),), is_safe=meant not in _GRANTS_POWER)
         yield Problem(node.anchor, message, f"write `{meant}`", fix=fix)
 
 

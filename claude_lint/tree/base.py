@@ -1,6 +1,5 @@
 """What every tree shares: paths, symbolic links, limits, and the fence around the repository."""
 
-import os
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -77,7 +76,7 @@ class Tree(ABC):
 
     def parent(self, path: str) -> str:
         if path == "." or self.is_outside(path):
-            return self.join(".", os.path.dirname(self.absolute(path)))
+            return self.join(".", posixpath.dirname(self.absolute(path)) or self.absolute(path))
         return path.rpartition("/")[0] or "."
 
     def relative(self, path: str, folder: str) -> str | None:
@@ -91,7 +90,7 @@ class Tree(ABC):
 
     @staticmethod
     def is_outside(path: str) -> bool:
-        return path.startswith("/") or os.path.isabs(path)
+        return path.startswith("/") or (path[1:3] in (":/", ":") and path[0].isalpha())
 
     def label(self, path: str) -> str:
         """A name for the path that does not depend on where the checkout or the home directory is."""

@@ -23,7 +23,7 @@ def posix(path: str) -> str:
 class DiskTree(Tree):
     def list_folder(self, real: str) -> Mapping[str, Kind]:
         try:
-            with os.scandir(self.absolute(real)) as entries:
+            with os.scandir(self.absolute(real).rstrip("/") + "/") as entries:
                 return {entry.name: _kind_of(entry) for entry in entries}
         except OSError:
             return {}

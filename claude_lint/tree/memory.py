@@ -99,6 +99,9 @@ class SharedTree(View):
     def __init__(self, base: Tree) -> None:
         super().__init__(base, home=None)
 
+    def take_inventory(self) -> Inventory:
+        return Inventory(self._base.inventory.files)
+
     def list_folder(self, real: str) -> Mapping[str, Kind]:
         ignored = self._base.inventory.ignored
         return {name: kind for name, kind in super().list_folder(real).items() if self.join(real, name) not in ignored}

@@ -117,19 +117,17 @@ def _cells(cells: Sequence[Cell], box: Box, trail: tuple[str, ...]) -> Iterator[
         has_title = len(path) == 2 and own.height > 12 and own.width > 12
         if len(path) == 2 and cell.children:
             title = _text(cell.label.rpartition("/")[2]) * has_title
-            yield f'<div class="file {path[0]}" style="{_position(own)}" aria-hidden="true">{title}</div>'
+            yield f'<div class="file {path[0]}" style="{_position(own)}" aria-hidden="true"><span>{title}</span></div>'
         if cell.children:
             yield from _cells(
                 cell.children, own._replace(y=own.y + 5, height=own.height - 5) if has_title else own, path
             )
             continue
         caption = _text(f"{' › '.join(path)}: {cell.tokens:,} tokens")
-        name = _text(cell.label.rpartition("/")[2] if len(path) == 2 else cell.label) * (
-            own.width > 9 and own.height > 5
-        )
+        name = _text(cell.label.rpartition("/")[2] if len(path) == 2 else cell.label)
         classes = f"cell {path[0]}" + " section" * (len(path) == 3)
         yield f'<div class="{classes}" style="{_position(own)}" tabindex="0" role="img" '
-        yield f'aria-label="{caption}">{name}</div>'
+        yield f'aria-label="{caption}"><span>{name}</span><span>{cell.tokens:,}</span></div>'
         yield f'<p class="caption" aria-hidden="true">{caption}</p>'
 
 
