@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from claude_lint.engine.registry import built_in_rules
@@ -27,8 +29,12 @@ def test_the_way_a_file_is_saved_changes_no_finding(rule, form):
         ]
 
     for example in (*rule.invalid, *rule.valid):
-        # To the client, a comment directly after a BOM really is different.
-        plain = {p: text for p, text in example.items() if isinstance(text, str) and not text.startswith("<!-- claude")}
+        # To the client, a comment directly after a BOM really is different, and so is its repair under CRLF.
+        plain = {
+            p: text
+            for p, text in example.items()
+            if isinstance(text, str) and not re.search("^<!-- claude|true #", text)
+        }
         assert outline({**example, **{p: AS_PEOPLE_SAVE_IT[form](text) for p, text in plain.items()}}) == outline(
             example
         )

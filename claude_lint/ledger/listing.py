@@ -106,6 +106,9 @@ class Listing:
         folder = tree.relative(skill.base, self._project.folder)
         name = f"{folder}:{skill.name}" if clashes else skill.name
         origin = f"(from {folder}/.claude/skills — applies when working on files under {folder}/)"
+        if clashes:
+            rule = f'use this instead of the unscoped "{skill.name}" skill when the files being changed are under'
+            origin = f"(scoped to {folder}/ — {rule} {folder}/)"
         text = f"- {name}: {self._capped(skill.description)} {origin}"
         entry = Entry("skill", When.TOUCH, skill.path, name, touch_reason(tree, skill.base, None), text)
         entry.count, entry.document = self._count, skill.document

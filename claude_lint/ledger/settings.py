@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from claude_lint.client.extensions import STYLE_FRAME
+from claude_lint.client.extensions import BUILT_IN_STYLES, STYLE_FRAME
 from claude_lint.client.settings import LANGUAGE_TEXT
 from claude_lint.hooks import Bound
 from claude_lint.ledger.entry import Cause, Entry, When, never
@@ -25,6 +25,9 @@ class EagerSwitch(NamedTuple):
 def style_entries(project: Project, count: Counter) -> Iterator[Entry]:
     name = project.settings.get("outputStyle").string
     chosen = next((style for style in project.styles if style.is_forced or style.name == name), None)
+    if not chosen and name in BUILT_IN_STYLES and name.lower() != "default":
+        path, reason = project.settings.get("outputStyle").span.path, "`outputStyle` selects this style of the client's"
+        yield Entry("output-style", When.STARTUP, path, name, reason, bound=Bound.UNKNOWN)
     for style in project.styles:
         if style is not chosen:
             reason = "`outputStyle` does not select it"

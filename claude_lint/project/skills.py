@@ -58,7 +58,8 @@ class Skill:
         frontmatter = self.document.frontmatter
         text = trim(frontmatter.get("description").as_text) or self._first_body_line()
         when = frontmatter.get("when_to_use")
-        if when_text := when.as_text or ",".join(item.as_text[:10_000] for item in when.items[:100]):
+        parts = ("[object Object]" if item.members else item.as_text[:10_000] for item in when.items[:100] or [when])
+        if when_text := ",".join(parts):
             text += f" - {when_text}"
         return _INVISIBLE.sub(" ", text).replace("<", "&lt;").replace(">", "&gt;")
 

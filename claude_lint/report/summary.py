@@ -8,7 +8,13 @@ from claude_lint.finding import Finding, Severity, total_saving
 from claude_lint.ledger import Entry, Survey
 from claude_lint.wording import listed, plural
 
-_UNKNOWN_NOUNS = {"mcp": "MCP server", "plugin": "enabled plugin", "hook": "hook", "agent": "built-in prompt"}
+_UNKNOWN_NOUNS = {
+    "mcp": "MCP server",
+    "plugin": "enabled plugin",
+    "hook": "hook",
+    "agent": "built-in prompt",
+    "output-style": "built-in style",
+}
 
 
 def left_out(fixed: Sequence[Entry]) -> str:

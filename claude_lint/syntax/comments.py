@@ -4,7 +4,7 @@ import re
 
 from claude_lint.regexes import deferred
 from claude_lint.source import LINE_BREAK
-from claude_lint.syntax.markdown import Block, blocks
+from claude_lint.syntax.markdown import blocks
 
 _BLANK_LINES = deferred(r"[\r\n]*")
 _OPENING = deferred(r"(?:^|\r) {0,3}<!--", re.MULTILINE)
@@ -15,16 +15,16 @@ def comment_blocks(text: str) -> list[tuple[int, int]]:
     if "<!--" not in text or not _OPENING.search(text):
         return []
     found = []
-    previous: Block | None = None
+    paragraph_end = None
     for block in blocks(text):
         raw = text[block.start : block.end]
         # CommonMark lets an indented comment interrupt a paragraph. The client's parser does not.
-        continues_text = previous and previous.kind == "paragraph" and previous.end == block.start and raw[0] == " "
+        continues_text = paragraph_end == block.start and raw[0] == " "
         is_comment = block.kind == "html" and raw.lstrip(" ").startswith("<!--") and "-->" in raw
         if is_comment and not block.is_nested and not continues_text:
             blank = _BLANK_LINES.match(text, block.end)
             found.append((block.start, blank.end() if blank else block.end))
-        previous = block
+        paragraph_end = block.end if block.kind == "paragraph" and not block.is_nested else None
     return found
 
 

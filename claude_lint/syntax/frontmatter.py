@@ -16,6 +16,10 @@ from claude_lint.syntax.yaml import YamlError, parse_yaml
 MAX_FRONTMATTER_CHARS = 100_000
 
 _PAIR = deferred(r"([A-Za-z_-]+):[ \t]+([^\r\n]+)")
+_QUOTED = deferred(r"""(["']).*\1|(?:"[^"]*+"|'[^']*+')[ \t]++#.*""")
+# On a line that ends in CRLF, the client gives up on a value that has a comment or looks like YAML's own syntax.
+_UNSAFE_WITH_CRLF = deferred(r"""^(?=.*\r$)[\w-]++:[ \t]++(?:.* #|\*\w|[&!>|"']|\{.*\}\r|\[.*[^\]]\r)""")
+_BLOCK_OPENING = deferred(r": [>|][+-]?$")
 _NEEDS_QUOTES = deferred(r"[{}\[\]*&#!|>%@`]|: ")
 
 
@@ -56,11 +60,8 @@ class ClientHandler(BaseHandler):
         lines = block.text.split("\n")
         try:
             return Frontmatter(_Rewritten(block, lines, lines).parse(), block)
-        except _FaultError as first:
-            try:
-                return Frontmatter(_Rewritten(block, lines, [*map(_repair, lines)]).parse(), block, fault=first.fault)
-            except _FaultError as second:
-                return Frontmatter(Node.empty(block.source), block, fault=second.fault, is_lost=True)
+        except _FaultError as error:
+            return _repaired(block, lines, error.fault)
 
 
 _HANDLER = ClientHandler()
@@ -86,6 +87,21 @@ def is_valid_yaml(text: str) -> bool:
     return True
 
 
+def _repaired(block: Span, lines: list[str], fault: tuple[Span, str]) -> Frontmatter:
+    span, reason = fault
+    repaired = [*map(_repair, lines)]
+    touched = [old for old, new in zip(lines, repaired, strict=True) if new != old]
+    if any(map(_UNSAFE_WITH_CRLF.search, touched)):
+        fault = span, f"{reason}, which the client does not repair in a CRLF file"
+    else:
+        try:
+            return Frontmatter(_Rewritten(block, lines, repaired).parse(), block, fault=fault)
+        except _FaultError as error:
+            # Where the repair itself destroyed a block value, the line to mend is the one that set it off.
+            fault = fault if any(map(_BLOCK_OPENING.search, touched)) else error.fault
+    return Frontmatter(Node.empty(block.source), block, fault=fault, is_lost=True)
+
+
 def _repair(line: str) -> str:
     """Quote the value of a top-level line if it holds a special character, faulty or not."""
     if line.startswith("\t"):
@@ -93,8 +109,7 @@ def _repair(line: str) -> str:
     pair = _PAIR.fullmatch(line.removesuffix("\r"))
     if not pair or not _NEEDS_QUOTES.search(value := pair[2].rstrip() or " "):
         return line
-    is_quoted = value[0] in "'\"" and value[0] == value[-1]
-    if is_quoted or (value[0] + value[-1] == "[]" and is_valid_yaml(value)):
+    if _QUOTED.fullmatch(value) or (value[0] + value[-1] == "[]" and is_valid_yaml(value)):
         return line
     escaped = value.replace("\\", "\\\\").replace('"', '\\"')
     return f'{line[: pair.start(2)]}"{escaped}"'

@@ -20,6 +20,7 @@ Locator = Callable[[int, int], Span]
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = deferred(r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?", re.ASCII)
+_BASED_NUMBER = deferred(r"0x[0-9a-fA-F]{1,12}|0o[0-7]{1,15}")
 # PyYAML rejects these, or takes them for line breaks, where the client reads them as text.
 _ODD = deferred("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _STAND_IN = deferred("[\U000f0000-\U000f2029\U000ffeff-\U000fffff]")
@@ -96,6 +97,8 @@ def _scalar(text: str, *, is_plain: bool) -> str | bool | float | None:
         return _WORDS[text.lower()]
     if is_plain and _NUMBER.fullmatch(text):
         return float(text)
+    if is_plain and _BASED_NUMBER.fullmatch(text):
+        return float(int(text, 0))
     return _STAND_IN.sub(lambda match: chr(ord(match[0]) - 0xF0000), text)
 
 
