@@ -13,6 +13,10 @@ from claude_lint.rule import hook_settings
 
 SECRET = "s3cr3t-outside"
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}, *a{n - 1}]\n" for n in range(1, 50))
+SLOW_HOOKS = [
+    {"type": "command", "command": f"for a in {{1..900}}; do for b in {{1..900}}; do x={n}; done; done"}
+    for n in range(300)
+]
 
 
 def rule(frontmatter):
@@ -51,6 +55,7 @@ HOSTILE = {
     "slow-matcher": hook_settings("PreToolUse", "true", matcher="^(.*?){30}(.*)*\\1\\2!$"),
     "huge-repeat": hook_settings("PreToolUse", "true", matcher="((a{9999}){9999}){9999}"),
     "endless-hook": hook_settings("SessionStart", "f() { f; f; }; x=a; while :; do x=$x$x; f; done"),
+    "many-slow-hooks": {".claude/settings.json": json.dumps({"hooks": {"SessionStart": [{"hooks": SLOW_HOOKS}]}})},
     "control-characters": {
         "CLAUDE.md": "\x1b]0;x\x07 \x9b \u202e @a\0b.md @gone.md",
         ".claude/commands/\x1b[2J.md": "Run `git push`.",

@@ -6,13 +6,14 @@ those nodes, with `library` standing in for the outside world. `search` tries pa
 """
 
 from claude_lint.hooks.injection import Bound, BrokenScript, Injection, Invocation, Loss
+from claude_lint.hooks.limits import Allowance
 from claude_lint.tree import Tree
 
-__all__ = ["Bound", "BrokenScript", "Injection", "Invocation", "Loss", "analyse"]
+__all__ = ["Allowance", "Bound", "BrokenScript", "Injection", "Invocation", "Loss", "analyse"]
 
 
-def analyse(invocation: Invocation, tree: Tree) -> Injection:
+def analyse(invocation: Invocation, tree: Tree, allowance: Allowance | None = None) -> Injection:
     """Never raises: a hook that cannot be followed is UNKNOWN."""
     from claude_lint.hooks.search import find_longest  # most projects have no hooks, and should not pay for this
 
-    return find_longest(invocation, tree)
+    return find_longest(invocation, tree, allowance or Allowance())

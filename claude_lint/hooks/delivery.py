@@ -9,6 +9,7 @@ from claude_lint.client.events import EVENTS, OUTPUT_CAP, PREVIEW, PREVIEW_CHARS
 from claude_lint.hooks.gaps import MARK, has_gap, is_gap, known_part
 from claude_lint.hooks.injection import Invocation, Loss
 from claude_lint.hooks.program import Value
+from claude_lint.regexes import deferred
 
 FIELD_TYPES = {
     "continue": bool,
@@ -20,8 +21,8 @@ FIELD_TYPES = {
     "hookSpecificOutput": dict,
 }
 SPECIFIC_FIELD_TYPES = {"additionalContext": str, "permissionDecision": str, "permissionDecisionReason": str}
-STRING_OR_MARK = re.compile(rf'"(?:[^"\\]|\\.)*+"?|{MARK.pattern}', re.S)
-EMBEDDED_JSON = re.compile(r'(?:^|\})\{\s*+"[^{]{0,200}\{[^{]{0,200}"additionalContext"\s*:', re.M)
+STRING_OR_MARK = deferred(rf'"(?:[^"\\]|\\.)*+"?|{MARK.pattern}', re.S)
+EMBEDDED_JSON = deferred(r'(?:^|\})\{\s*+"[^{]{0,200}\{[^{]{0,200}"additionalContext"\s*:', re.M)
 SAVED_PATH = "~/.claude/projects/PROJECT/SESSION/tool-results/hook-output.txt"
 MIN_PROSE_LETTERS = 240
 MIN_SENTENCE_LETTERS = 50

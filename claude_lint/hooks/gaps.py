@@ -4,17 +4,17 @@ A gap is written as one private-use character, its mark. So a partly known text 
 trimming, formatting and JSON encoding carry its gaps along with no code of their own.
 """
 
-import re
 from collections.abc import Callable, Hashable
 from enum import IntEnum
 from typing import NamedTuple
 
 from claude_lint.client.events import OUTPUT_CAP
 from claude_lint.hooks.limits import LimitError
+from claude_lint.regexes import deferred
 from claude_lint.source import Span
 
 FIRST_MARK, LAST_MARK = 0x100000, 0x10FFFF
-MARK = re.compile(f"[{chr(FIRST_MARK)}-{chr(LAST_MARK)}]")
+MARK = deferred(f"[{chr(FIRST_MARK)}-{chr(LAST_MARK)}]")
 WORD_CHARS = 40
 LINE_CHARS = 80
 ENDLESS = 10**9

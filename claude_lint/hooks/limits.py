@@ -3,6 +3,8 @@
 MAX_SCRIPT_CHARS = 128 * 1024
 MAX_STEPS = 300_000
 """For one hook, over all paths."""
+MAX_PROJECT_STEPS = 1_000_000
+"""For all of a project's hooks, so that many slow ones cannot add up."""
 MAX_PATHS = 300
 MAX_CALL_DEPTH = 24
 MAX_LOOP_TURNS = 5_000
@@ -12,6 +14,13 @@ MAX_NUMBER = 2**63
 MAX_PATTERN_CHARS = 1_000
 CHARS_PER_STEP = 400
 ITEMS_PER_STEP = 4
+
+
+class Allowance:
+    """The steps that a project's hooks have left between them."""
+
+    def __init__(self) -> None:
+        self.steps = MAX_PROJECT_STEPS
 
 
 class LimitError(Exception):

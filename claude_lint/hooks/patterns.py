@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from claude_lint.hooks.limits import CHARS_PER_STEP, MAX_PATTERN_CHARS
 from claude_lint.hooks.state import Analysis
+from claude_lint.regexes import deferred
 
-TOKEN = re.compile(r"\\u\w{4}|\\x\w\w|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?[:=!]|(?:\{\d+,?\d*\}|[*+?])\??|.", re.S)
-GLOB_TOKEN = re.compile(r"\\.|\[[!^]?(?:\[:\w+:\]|[^\]])+\]|.", re.S)
+TOKEN = deferred(r"\\u\w{4}|\\x\w\w|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?[:=!]|(?:\{\d+,?\d*\}|[*+?])\??|.", re.S)
+GLOB_TOKEN = deferred(r"\\.|\[[!^]?(?:\[:\w+:\]|[^\]])+\]|.", re.S)
 POSIX_CLASSES = {"space": r"\s", "blank": r" \t", "digit": "0-9", "alpha": "a-zA-Z", "alnum": "a-zA-Z0-9"}
 FLAGS = {"i": re.I, "m": re.M, "s": re.S}
 REPEATS = {"*": "0,", "+": "1,", "?": "0,1"}

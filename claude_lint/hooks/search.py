@@ -1,6 +1,5 @@
 """Tries paths through a hook, and reports the one that sends the model most."""
 
-import re
 import warnings
 from collections.abc import Hashable
 from contextlib import suppress
@@ -14,9 +13,10 @@ from claude_lint.hooks.evaluator import MISUSE, Run
 from claude_lint.hooks.gaps import Extent, Gap, known_part, narrowed, unknown
 from claude_lint.hooks.injection import Bound, BrokenScript, Injection, Invocation, Loss
 from claude_lint.hooks.library import launch
-from claude_lint.hooks.limits import MAX_PATHS, LimitError
+from claude_lint.hooks.limits import MAX_PATHS, Allowance, LimitError
 from claude_lint.hooks.state import INPUT, Analysis, Choices
 from claude_lint.hooks.values import JumpError, Process, Stream
+from claude_lint.regexes import deferred
 from claude_lint.source import Span
 from claude_lint.tree import Tree
 
@@ -24,7 +24,7 @@ from claude_lint.tree import Tree
 for _module in ("children", "conditions", "disk", "editors", "filters", "imports", "jq", "runtime", "shell"):
     import_module(f"claude_lint.hooks.library.{_module}")
 
-PLACEHOLDER = re.compile(r"\$\{(CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT)\}")
+PLACEHOLDER = deferred(r"\$\{(CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT)\}")
 
 
 class Outcome(NamedTuple):
@@ -42,13 +42,16 @@ class Outcome(NamedTuple):
         return bool(endless), any(gap.is_large for gap in endless), len(self.delivery.text), unseen
 
 
-def find_longest(invocation: Invocation, tree: Tree) -> Injection:
+def find_longest(invocation: Invocation, tree: Tree, allowance: Allowance) -> Injection:
     analysis = Analysis(invocation, tree)
+    granted = analysis.steps_left = min(analysis.steps_left, allowance.steps)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about the script's string escapes and character classes
         while True:  # each new start opens another listing, and all of them spend from one budget
             with suppress(files.ListingOpenedError):
-                return _summarise(invocation, *_explore(analysis))
+                injection = _summarise(invocation, *_explore(analysis))
+                allowance.steps -= granted - analysis.steps_left
+                return injection
 
 
 def _explore(analysis: Analysis) -> tuple[list[Outcome], bool]:

@@ -1,7 +1,6 @@
 """One path through a hook: what it has assumed so far, and how it reasons about values that it does not know."""
 
 import json
-import re
 from collections.abc import Hashable, Iterable
 
 from claude_lint.hooks.gaps import LINE_CHARS, WORD_CHARS, Gap, Gaps, has_gap, is_gap, known_part, narrowed, unknown
@@ -9,12 +8,13 @@ from claude_lint.hooks.injection import BrokenScript, Invocation
 from claude_lint.hooks.limits import CHARS_PER_STEP, ITEMS_PER_STEP, MAX_STEPS, LimitError, check_size
 from claude_lint.hooks.program import External, Value
 from claude_lint.hooks.values import Process, Stream
+from claude_lint.regexes import deferred
 from claude_lint.source import Span
 from claude_lint.tree import Tree
 
 Choices = dict[Hashable, bool]
 INPUT = "the hook's input"
-DIAGNOSTIC_SWITCH = re.compile("DEBUG|VERBOSE|TRACE")
+DIAGNOSTIC_SWITCH = deferred("DEBUG|VERBOSE|TRACE")
 
 
 class Analysis:

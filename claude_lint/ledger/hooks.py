@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from claude_lint.client import events
-from claude_lint.hooks import Bound, Injection, Invocation, analyse
+from claude_lint.hooks import Allowance, Bound, Injection, Invocation, analyse
 from claude_lint.ledger.entry import Cause, Entry, When, never
 from claude_lint.project import Project
 from claude_lint.project.hooks import Hook
@@ -26,11 +26,12 @@ class HookRun(NamedTuple):
 
 def hook_runs(project: Project, count: Counter) -> Iterator[HookRun]:
     started: set[object] = set()
+    allowance = Allowance()
     for file in project.settings.files:
         for hook in file.hooks.hooks:
             command = " ".join([hook.command.string, *(hook.args or ())])
             name = f"{hook.event}: {command[:_MAX_NAME_CHARS]}"
-            injection, when = _injection(project, hook), _when(hook)
+            injection, when = _injection(project, hook, allowance), _when(hook)
             key = (hook.event, command, hook.condition.string, hook.matcher.string if when is When.EVENT else when)
             if obstacle := _obstacle(project, file, hook) or (key in started and "the same command runs only once"):
                 yield HookRun(hook, injection, never("hook", file.source.path, name, obstacle, Cause.CHOICE), False)
@@ -46,7 +47,7 @@ def hook_runs(project: Project, count: Counter) -> Iterator[HookRun]:
             yield HookRun(hook, injection, entry, can_fire=True)
 
 
-def _injection(project: Project, hook: Hook) -> Injection:
+def _injection(project: Project, hook: Hook, allowance: Allowance) -> Injection:
     if hook.type == "command":
         is_async = hook.handler.get("async").value is True
         plugin_root = project.folder if project.plugin_name else None
@@ -56,7 +57,7 @@ def _injection(project: Project, hook: Hook) -> Injection:
             (name, node.as_text) for each in project.settings.each("env") for name, node in each.members.items()
         )
         invocation = Invocation(hook.event, hook.command.string, hook.args, folder, plugin_root, is_async, env=env)
-        return analyse(invocation, project.tree)
+        return analyse(invocation, project.tree, allowance)
     if hook.type in ("http", "mcp_tool") and events.EVENTS[hook.event].takes_context:
         return Injection(Bound.UNKNOWN, cause="a server's answer")
     return Injection()

@@ -1,15 +1,14 @@
 """The part of awk that picks lines, fields and sections."""
 
-import re
-
 from claude_lint.hooks.languages.script import Script
 from claude_lint.hooks.languages.tokens import TokenParser
 from claude_lint.hooks.library.strings import unescape
 from claude_lint.hooks.program import ITEM, Assign, Block, Call, Const, For, If, Jump, Name, Node, logical, negation, op
 from claude_lint.hooks.values import Regex
+from claude_lint.regexes import deferred
 
-TOKEN = re.compile(r'#.*|("(?:\\.|[^"\\])*+"?|/(?:\\.|[^/\\\n])++/?|\w+|&&|\|\||\+\+|[=!<>]=|!~|\n|\S)')
-OPERAND_START = re.compile(r'["$(\w]')
+TOKEN = deferred(r'#.*|("(?:\\.|[^"\\])*+"?|/(?:\\.|[^/\\\n])++/?|\w+|&&|\|\||\+\+|[=!<>]=|!~|\n|\S)')
+OPERAND_START = deferred(r'["$(\w]')
 LINE = Name("$0")
 JUMPS = {"next": Jump("continue"), "exit": Jump("break")}
 

@@ -1,6 +1,5 @@
 """JavaScript, and TypeScript with its types left out. A promise is its value, so `await` does nothing."""
 
-import re
 from collections.abc import Iterable
 
 from tree_sitter import Node as Syntax
@@ -30,6 +29,7 @@ from claude_lint.hooks.program import (
     unsupported,
 )
 from claude_lint.hooks.values import Regex
+from claude_lint.regexes import deferred
 
 CONSTANTS: dict[str, Node] = {
     "true": Const(True),
@@ -51,7 +51,7 @@ WRAPPERS = (
         "computed_property_name",
     ),
 )
-ENVIRONMENT = re.compile(r"process\.env\.(\w+)")
+ENVIRONMENT = deferred(r"process\.env\.(\w+)")
 
 
 def lower(script: Script) -> Node:

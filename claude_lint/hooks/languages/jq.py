@@ -6,9 +6,10 @@ from claude_lint.hooks.languages.script import Script
 from claude_lint.hooks.languages.tokens import TokenParser
 from claude_lint.hooks.library.strings import unescape
 from claude_lint.hooks.program import NOTHING, Assign, Block, Const, If, Name, Node, logical, negation, op
+from claude_lint.regexes import deferred
 
 INTERPOLATION = r"\\\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
-TOKEN = re.compile(rf'#.*|("(?:{INTERPOLATION}|\\.|[^"\\])*+"?|[.$@]?[A-Za-z_]\w*|\d+|//|[=!<>]=|\S)')
+TOKEN = deferred(rf'#.*|("(?:{INTERPOLATION}|\\.|[^"\\])*+"?|[.$@]?[A-Za-z_]\w*|\d+|//|[=!<>]=|\S)')
 INPUT = op("%list", Name("."))
 LITERALS = {"true": True, "false": False, "null": None}
 FUNCTIONS = {

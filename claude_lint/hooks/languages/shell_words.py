@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from claude_lint.hooks.library.strings import unescape
 from claude_lint.hooks.program import Assign, Const, If, Node, logical, op, unsupported
+from claude_lint.regexes import deferred
 
 Parts = list[tuple[str, Node]]
 """Each is `quoted`, `bare` or `expanded`, which decides whether it is split and globbed."""
@@ -15,11 +16,11 @@ Parts = list[tuple[str, Node]]
 SLOT = "\0"
 """Surrounds the number of a substitution that is already lowered."""
 EXPANSION = r"\0\d+\0|\$\w+|\$[@*#?$!]|\$[({]|`[^`]*+`"
-IN_QUOTES = re.compile(rf"\\.|{EXPANSION}|[^\\$`\"\0]++|.", re.S | re.A)
-OUTSIDE_QUOTES = re.compile(rf"\\.|\$'(?:\\.|[^'\\])*+'|'[^']*+'|{EXPANSION}|[^\\$`\"'\0]++|.", re.S | re.A)
-BRACKET = re.compile(r"\\.|[(){}]", re.S)
-PARAMETER = re.compile(r"([#!]?)(\w+|[@*#?$!])(?:\[([^\]]*+)\])?(:?[-=+?]|##?|%%?|//?|:|\^\^?|,,?|)(.*)", re.S | re.A)
-UP_TO_SLASH = re.compile(r"((?:\\.|[^/\\])*+)/?(.*)", re.S)
+IN_QUOTES = deferred(rf"\\.|{EXPANSION}|[^\\$`\"\0]++|.", re.S | re.A)
+OUTSIDE_QUOTES = deferred(rf"\\.|\$'(?:\\.|[^'\\])*+'|'[^']*+'|{EXPANSION}|[^\\$`\"'\0]++|.", re.S | re.A)
+BRACKET = deferred(r"\\.|[(){}]", re.S)
+PARAMETER = deferred(r"([#!]?)(\w+|[@*#?$!])(?:\[([^\]]*+)\])?(:?[-=+?]|##?|%%?|//?|:|\^\^?|,,?|)(.*)", re.S | re.A)
+UP_TO_SLASH = deferred(r"((?:\\.|[^/\\])*+)/?(.*)", re.S)
 
 
 def joined(parts: Parts) -> Node:

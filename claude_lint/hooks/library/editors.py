@@ -11,15 +11,16 @@ from claude_lint.hooks.limits import MAX_PATTERN_CHARS
 from claude_lint.hooks.patterns import from_basic
 from claude_lint.hooks.program import Value
 from claude_lint.hooks.values import Regex, Scope, Stream
+from claude_lint.regexes import deferred
 
 ADDRESS = r"\d+|\$|/(?:\\.|[^/\\])*+/"
-SED_COMMAND = re.compile(
+SED_COMMAND = deferred(
     rf"[\s;]*+(?:({ADDRESS})(?:,({ADDRESS}))?)? *+(!?) *+"
     r"([pdq{}]|s(.)((?:\\.|(?!\5).)*+)\5((?:\\.|(?!\5).)*+)\5([gpI]*+))[\s;]*+"
 )
-AWK_HEAD = re.compile(r"\s*NR *(?:<=?|==) *(\d+)")
-AWK_COUNTING = re.compile(r"NR|END|exit|\+")
-WHOLE_INPUT = re.compile(r":a[;\n ]+N[;\n ]+\$!ba[;\n ]+")
+AWK_HEAD = deferred(r"\s*NR *(?:<=?|==) *(\d+)")
+AWK_COUNTING = deferred(r"NR|END|exit|\+")
+WHOLE_INPUT = deferred(r":a[;\n ]+N[;\n ]+\$!ba[;\n ]+")
 
 
 class SedCommand(NamedTuple):

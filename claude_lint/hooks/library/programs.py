@@ -5,6 +5,7 @@ import re
 from claude_lint.hooks import files
 from claude_lint.hooks.evaluator import Run
 from claude_lint.hooks.gaps import Gap, bounded, open_ended, unknown
+from claude_lint.regexes import deferred
 
 SILENT = (
     "mkdir rm rmdir touch cp mv ln sleep kill pkill wait trap umask flock logger notify-send osascript afplay paplay "
@@ -20,7 +21,7 @@ LARGE = (
     "biome rubocop shellcheck golangci-lint mvn mvnw gradle gradlew diff tree journalctl env printenv ps rg ag fd"
 )
 TOOLS = "npm pnpm yarn bun deno node pip pip3 uv poetry cargo go make just bundle composer dotnet apt apt-get brew mix"
-LARGE_TASK = re.compile(r"(install|i|ci|sync|update|test|--test|build|check|clippy|vet|lint|type-?check|audit)\b")
+LARGE_TASK = deferred(r"(install|i|ci|sync|update|test|--test|build|check|clippy|vet|lint|type-?check|audit)\b")
 LISTING_TASKS = ("list", "ls", "freeze", "outdated", "tree", "ps", "get", "images", "logs", "plan")
 QUIET_FLAGS = {"-q", "-qq", "--quiet", "--silent", "-s"}
 GIT_SUMMARIES = {"--stat", "--name-only", "--name-status", "--numstat"}

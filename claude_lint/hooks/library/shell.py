@@ -12,9 +12,10 @@ from claude_lint.hooks.limits import MAX_LIST_ITEMS, check_size
 from claude_lint.hooks.patterns import Pattern, from_glob
 from claude_lint.hooks.program import Node, Value
 from claude_lint.hooks.values import Function, JumpError, Scope, Stream
+from claude_lint.regexes import deferred
 
-SPECIAL_IN_GLOB = re.compile(r"[*?\[\\{]")
-BRACES = re.compile(r"(?<!\\)\{(?:([^{},]*+,[^{}]*+)|(\d{1,4})\.\.(\d{1,4}))\}")
+SPECIAL_IN_GLOB = deferred(r"[*?\[\\{]")
+BRACES = deferred(r"(?<!\\)\{(?:([^{},]*+,[^{}]*+)|(\d{1,4})\.\.(\d{1,4}))\}")
 
 
 @primitive("%variable")

@@ -12,10 +12,11 @@ from claude_lint.hooks.limits import MAX_PATTERN_CHARS, check_size
 from claude_lint.hooks.patterns import Match, Pattern, fits_glob
 from claude_lint.hooks.program import External, Value
 from claude_lint.hooks.values import Function, Regex
+from claude_lint.regexes import deferred
 
-ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|0[0-7]{0,3}|.)", re.S)
+ESCAPE = deferred(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|0[0-7]{0,3}|.)", re.S)
 ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "a": "\a", "b": "\b", "f": "\f", "\\": "\\"}
-CONVERSION = re.compile(r"%(?:\((\w+)\))?(-?)(\d*+)(?:\.(\d+))?([a-zA-Z%])")
+CONVERSION = deferred(r"%(?:\((\w+)\))?(-?)(\d*+)(?:\.(\d+))?([a-zA-Z%])")
 UNCHANGED_IN_SIZE = "lower upper title capitalize strip lstrip rstrip removeprefix removesuffix casefold"
 JAVASCRIPT_NAMES = {"lower": "toLowerCase", "upper": "toUpperCase", "strip": "trim", "lstrip": "trimStart"}
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from claude_lint.regexes import deferred
 from claude_lint.judgement.side_effects.subject import Clue, Strength
 from claude_lint.judgement.side_effects.vocabulary import find_phrase, patterns, phrases, simplified, word_list
+from claude_lint.regexes import deferred
 
 _CODE = deferred(r"`[^`]+`|mcp__[a-z0-9_-]+")
 _CLAUSE = deferred(r"[^，,；;：:（）()、]+、?")

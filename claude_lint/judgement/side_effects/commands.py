@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from claude_lint.regexes import deferred
 from claude_lint.judgement.side_effects.shell import Command
 from claude_lint.judgement.side_effects.subject import Clue, Strength
 from claude_lint.judgement.side_effects.vocabulary import (
@@ -16,6 +15,7 @@ from claude_lint.judgement.side_effects.vocabulary import (
     word_set,
 )
 from claude_lint.judgement.side_effects.words import letters_only
+from claude_lint.regexes import deferred
 
 _MCP_TOOL = deferred(r"mcp__[\w-]{1,150}", re.ASCII)
 _WRITING_METHODS = {"post", "put", "patch", "delete"}

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from claude_lint.regexes import deferred
 from claude_lint.judgement.side_effects.subject import Subject
 from claude_lint.judgement.side_effects.vocabulary import word_set
+from claude_lint.regexes import deferred
 
 _NAMED_SKILL = deferred(r"`/(?P<slash>[\w:-]{2,64})[` ]|`(?P<name>[\w:-]{2,64})`(?= skill)", re.ASCII)
 _FRONTMATTER = deferred(r"\ufeff?---\s.{0,9999}?\n---", re.DOTALL)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from claude_lint.regexes import deferred
 from claude_lint.judgement.side_effects.vocabulary import patterns, phrases, word_set
+from claude_lint.regexes import deferred
 
 _TOKEN = deferred(
     r"`[^`]++`|(?:pull|merge)[ -]requests?\b|->|(?<= )--?(?= )|[\w$~#@./{}-]*\w(?:'\w++)?|[,;:()+&|→—–\"“”?]", re.ASCII

@@ -3,10 +3,10 @@
 A Markdown parser takes ten times as long, and hides the line-by-line layout that skills rely on.
 """
 
-import re
-from claude_lint.regexes import deferred
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
+
+from claude_lint.regexes import deferred
 
 _MARKS = deferred(r"[ \t>]*+(?:(#{1,6})[ \t]|(?:([-*+•])|(\d{1,3}[.)、]))[ \t]++(?:\[[ x]\])?)?[ \t]*+(```+|~~~+)?")
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from claude_lint.regexes import deferred
 from claude_lint.judgement.side_effects import cjk, english
 from claude_lint.judgement.side_effects.actions import action
 from claude_lint.judgement.side_effects.commands import command_clue, statement_clues, tool_clues
@@ -12,6 +11,7 @@ from claude_lint.judgement.side_effects.shell import commands_in
 from claude_lint.judgement.side_effects.subject import Clue, Strength, Subject
 from claude_lint.judgement.side_effects.vocabulary import CONFIGURED, Vocabulary, find_phrase, phrases
 from claude_lint.judgement.side_effects.words import fold, letters_only
+from claude_lint.regexes import deferred
 
 # A full stop ends no sentence inside code, inside quoted speech, or in "e.g.".
 _SENTENCE = deferred(

@@ -1,14 +1,13 @@
 """What the scripts that a skill runs do."""
 
-import re
 from collections.abc import Callable, Iterator
 
-from claude_lint.regexes import deferred
 from claude_lint.judgement.side_effects.commands import command_clue, effect_of_name, is_rehearsal
 from claude_lint.judgement.side_effects.shell import Command, commands_in
 from claude_lint.judgement.side_effects.subject import Clue, Strength
 from claude_lint.judgement.side_effects.vocabulary import LOCAL_EFFECTS, Vocabulary, find_phrase, patterns, word_set
 from claude_lint.judgement.side_effects.words import fold, letters_only
+from claude_lint.regexes import deferred
 from claude_lint.source import Source, Span
 
 _LONGEST_SCRIPT = 200_000

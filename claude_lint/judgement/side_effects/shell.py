@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from claude_lint.regexes import deferred
 from claude_lint.judgement.side_effects.vocabulary import phrases
+from claude_lint.regexes import deferred
 
 _TOKEN = deferred(
     r"""(?P<comment>\#[^\n]*+)

@@ -1,8 +1,8 @@
 """Looking up words and phrases without regular expressions, which are slow to compile."""
 
-import re
-from claude_lint.regexes import deferred
 from collections.abc import Iterable, Sequence
+
+from claude_lint.regexes import deferred
 
 _WORD = deferred(r"[a-z0-9_]+(?:['./-][a-z0-9_]+)*")
 _SPACES_FOR_SYMBOLS = bytes(byte if byte < 128 and chr(byte).isalnum() else 32 for byte in range(256))
