@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from claude_lint.client.models import TOKENIZERS, Price
-from claude_lint.errors import LintError, UnreadableError
+from claude_lint.errors import LintError
 from claude_lint.source import BOM, Source
 from claude_lint.wording import did_you_mean, listed
 
@@ -54,11 +54,8 @@ def parse_config(source: Source) -> Config | None:
 def find_config(folders: Sequence[str], read: Callable[[str], Source | None]) -> Config:
     """The first configuration in these folders."""
     for path in (f"{folder}/{name}" for folder in folders for name in (CONFIG_FILE, "pyproject.toml")):
-        try:
-            if (source := read(path)) and (config := parse_config(source)):
-                return config
-        except UnreadableError as error:
-            raise LintError(f"{path.removeprefix('./')} {error}") from error
+        if (source := read(path)) and (config := parse_config(source)):
+            return config
     return Config()
 
 

@@ -42,6 +42,8 @@ class Rule(ABC):
     severity: ClassVar[Severity] = Severity.WARNING
     is_silent_failure: ClassVar[bool] = False
     """Its findings are configuration that does not do what it says. No fix may add one."""
+    is_project_wide: ClassVar[bool] = False
+    """Its findings are about the whole project, so no choice of files hides them."""
     runs_last: ClassVar[bool] = False
     thresholds: ClassVar[Mapping[str, int]] = {}
     invalid: ClassVar[Sequence[Example]] = ()

@@ -26,7 +26,9 @@ def near_miss(word: str, known: Iterable[str]) -> str | None:
     if word in folded.values():
         return None
     wanted = _fold(word)
-    slips = (name for key, name in folded.items() if len(key) >= 5 and _is_one_slip(wanted, key))
+    slips = (
+        name for key, name in folded.items() if _is_one_slip(wanted, key) and (len(key) > 4 or set(wanted) == set(key))
+    )
     return folded.get(wanted) or next(slips, None)
 
 
@@ -34,8 +36,9 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append where `word` is certainly wrong, so that a looser guess does no harm."""
     from difflib import get_close_matches
 
-    guesses = get_close_matches(word[:100], list(known), n=1)
-    return f"; did you mean `{guesses[0]}`?" if guesses else ""
+    by_lower_case = {name.lower(): name for name in known}
+    guesses = get_close_matches(word[:100].lower(), by_lower_case, n=1)
+    return f"; did you mean `{by_lower_case[guesses[0]]}`?" if guesses else ""
 
 
 def _fold(name: str) -> str:

@@ -88,3 +88,15 @@ def test_a_damaged_baseline_is_named_and_can_be_written_again(text, words, shop,
     assert (cli().status, words in cli().err) == (2, True)
     cli("--write-baseline")
     assert cli().status == 0
+
+
+@pytest.mark.parametrize("flags", [["--exclude", "CLAUDE.md"], ["--select", "SET"], ["AGENTS.md"]])
+def test_no_choice_of_files_or_rules_hides_a_budget_that_was_asked_for(flags, shop, lint):
+    assert "over-budget" in lint("--budget", 5, *flags).rules
+
+
+def test_a_baseline_holds_from_a_subfolder_and_is_written_only_for_a_whole_project(shop, cli, lint):
+    assert cli("CLAUDE.md", "--write-baseline").status == 2
+    assert "unscoped-rule" in lint("src").rules
+    cli("--write-baseline")
+    assert "unscoped-rule" not in lint("src").rules

@@ -159,3 +159,13 @@ def test_shell_completion(typed, offered, program):
     words = {"COMP_WORDS": f"claude-lint {typed}", "COMP_CWORD": str(len(typed.split()))}
     environment = os.environ | words | {"_CLAUDE_LINT_COMPLETE": "bash_complete"}
     assert f"plain,{offered}" in subprocess.check_output([program], env=environment, text=True).split()
+
+
+def test_a_project_inside_another_repeats_no_finding(repo, lint):
+    repo.write({"web/CLAUDE.md": "@gone.md\n"})
+    assert lint(".", "web").rules == ["broken-import"]
+
+
+def test_a_plugins_subfolder_is_linted_within_the_plugin(repo, lint):
+    repo.write({".claude-plugin/plugin.json": "{}", "skills/a/SKILL.md": "---\ndescription: A\n---\nRun `git push`.\n"})
+    assert lint("skills/a").rules == ["side-effect-skill"]

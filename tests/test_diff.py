@@ -80,3 +80,8 @@ def test_a_shallow_clone_says_what_to_do(branch, cli, monkeypatch):
     monkeypatch.chdir("../shallow")
     status, _, err = cli("diff", "origin/main")
     assert (status, "fetch-depth: 0" in err) == (2, True)
+
+
+def test_a_change_of_model_is_named(branch, cli):
+    branch.write({".claude/settings.json": '{"model": "claude-sonnet-4-5"}'})
+    assert "The model changed from `claude-opus-5-6` to `claude-sonnet-4-5`" in cli("diff").out

@@ -40,6 +40,12 @@ def snapshot(repo):
             "---\npaths:\n  - **/*.py # all\n---\nA\n",
             '---\npaths:\n  - "**/*.py" # all\n---\nA\n',
         ),
+        (
+            ".claude/rules/a.md",
+            "---\npaths: >\n  src/**\n  docs/**\nx: y\n---\nA\n",
+            '---\npaths: "src/**, docs/**"\nx: y\n---\nA\n',
+        ),
+        ("CLAUDE.md", 'Read "@docs/api.md" and @src/api/orders.py.\n', "Read @docs/api.md and @src/api/orders.py\n"),
         (".claude/rules/a.md", "---\nPath: src/**\n---\nA\n", "---\npaths: src/**\n---\nA\n"),
         ("CLAUDE.md", "See @src/api/orders.py, then ask.\n", "See @src/api/orders.py , then ask.\n"),
         (

@@ -82,3 +82,8 @@ def test_in_a_full_listing_a_fix_frees_room_instead_of_tokens(repo, lint):
     [finding] = lint("--select", "side-effect-skill").json["findings"]
     assert finding["tokens_saved"] is None
     assert "frees room" in finding["help"]
+
+
+def test_an_import_that_claude_must_always_follow_is_not_made_optional(repo, lint):
+    repo.write({"CLAUDE.md": "You MUST follow these:\n\n@a.md\n", "a.md": "Check every total twice. " * 400})
+    assert [(f["rule"], f["severity"], f["fix"]) for f in lint().json["findings"]] == [("large-import", "note", None)]

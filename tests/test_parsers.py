@@ -73,7 +73,7 @@ def plain(node):
 
 @given(VALUES, st.sampled_from([None, 2]))
 def test_json_values_and_positions_agree_with_the_standard_library(value, indent):
-    root, faults = parse_json(Source("a.json", json.dumps(value, indent=indent)))
+    root, faults, _ = parse_json(Source("a.json", json.dumps(value, indent=indent)))
     assert (plain(root), faults) == (value, ())
     assert all(json.loads(child.span.text) == plain(child) for child in (*root.items, *root.members.values()))
 

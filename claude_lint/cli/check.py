@@ -141,8 +141,10 @@ def _fix(paths: Sequence[str], options: Options, form: str, output_file: str | N
 
 def _output(results: "list[Result]", rules: "list[Rule]", form: str, colour: bool) -> "Output":
     from claude_lint.engine.cache import Output
+    from claude_lint.engine.check import without_repeats
     from claude_lint.report.formats import render
 
+    results = without_repeats(results)
     crashes = [
         f"error: the rule `{rule}` stopped: {error}" for result in results for rule, error in result.crashes.items()
     ]

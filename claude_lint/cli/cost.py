@@ -52,6 +52,8 @@ def cost(path: str, output_format: str, output_file: str | None, touch: Sequence
             paint([] if survey.is_empty else text.render(statement, detail), colour=wants_colour(output_file)),
             output_file,
         )
+    if workspace.only:
+        notify(f"note: this is the cost of the whole project that {path} belongs to.")
     for notice in notices_about(survey):
         notify(notice)
     return 0

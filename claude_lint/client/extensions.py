@@ -7,6 +7,7 @@ LISTING_FRACTION = 0.01
 MAX_ALIAS_LENGTH = 256
 RESERVED_SKILL_FOLDERS = ("synced",)
 TRUE_WORDS = ("true", "yes", "on", "1")
+FALSE_WORDS = ("false", "no", "off", "0")
 
 BUILT_IN_SKILLS = {
     "dataviz": 1447,
@@ -58,5 +59,5 @@ _AGENT_KEYS = (
 SKILL_KEYS = tuple(_SKILL_KEYS.split())
 AGENT_KEYS = tuple(_AGENT_KEYS.split())
 STYLE_KEYS = ("name", "description", "keep-coding-instructions", "force-for-plugin")
-FOREIGN_SCOPE_KEYS = ("globs", "applyTo", "fileMatchPattern")
-"""What Cursor, Copilot and Kiro call `paths`."""
+FOREIGN_SCOPE_KEYS = ("globs", "applyTo", "fileMatchPattern", "glob", "files", "applies_to", "appliesTo")
+"""What Cursor, Copilot and Kiro call `paths`, and what people guess that it is called."""

@@ -47,6 +47,8 @@ KEYS = (
 )
 """Not all of them: these are the ones whose near misses are worth naming."""
 
+PERMISSION_KEYS = tuple(key.removeprefix("permissions.") for key in SHAPES if key.startswith("permissions."))
+
 AUTO_COMPACT_VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
 AUTO_COMPACT_MIN = 100_000
 AUTO_COMPACT_MAX = 1_000_000

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from claude_lint.engine.baseline import BASELINE_FILE, Baseline
 from claude_lint.engine.linter import lint
 from claude_lint.engine.workspace import Workspace
-from claude_lint.errors import LintError, UnreadableError
+from claude_lint.errors import LintError
 from claude_lint.finding import Finding, Severity
 from claude_lint.ledger import Survey
 from claude_lint.rule import Rule
@@ -32,6 +32,17 @@ class Result(NamedTuple):
         return self.fail_on != "never" and any(f.severity.rank <= Severity(self.fail_on).rank for f in self.findings)
 
 
+def without_repeats(results: Sequence[Result]) -> list[Result]:
+    """Where one project lies inside another, both find the same things."""
+    seen: set[object] = set()
+    distinct = []
+    for result in results:
+        keyed = {(result.survey.tree.root, f.identity, f.span.start): f for f in result.findings}
+        distinct.append(result._replace(findings=[finding for key, finding in keyed.items() if key not in seen]))
+        seen.update(keyed)
+    return distinct
+
+
 class Checker:
     def __init__(self, workspace: Workspace, rules: Sequence[Rule]) -> None:
         self._workspace = workspace
@@ -43,16 +54,20 @@ class Checker:
         survey = survey or workspace.survey()
         findings, crashes = lint(survey, workspace.config, self._rules)
         result = Result(survey, findings, crashes, workspace.config.fail_on)
-        if workspace.options.use_baseline and (stored := self._stored_baseline()):
+        if workspace.options.use_baseline and (stored := self._nearest_baseline()):
             shared = (
                 findings if survey.shared is survey else lint(survey.shared, workspace.config, self._rules).findings
             )
             comparison = Baseline.parse(stored).compare(shared, survey.shared.ledger.tokenizer)
-            personal = [finding for finding in findings if survey.tree.is_personal(finding.path)]
+            personal = [f for f in findings if survey.tree.is_personal(f.path) and f.rule != "over-budget"]
             findings = sorted([*comparison.new, *personal], key=lambda finding: (finding.path, finding.span.start))
-            is_whole_run = not (workspace.options.select or workspace.options.ignore or workspace.options.exclude)
+            is_narrowed = workspace.options.select or workspace.options.ignore or workspace.options.exclude
+            is_whole_run = not is_narrowed and stored.path == self.baseline_path
             result = result._replace(baselined=comparison.hidden, stale=len(comparison.stale) * is_whole_run)
-        return result._replace(findings=[finding for finding in findings if workspace.is_reported(finding.path)])
+        project_wide = {rule.name for rule in self._rules if rule.is_project_wide}
+        return result._replace(
+            findings=[f for f in findings if f.rule in project_wide or workspace.is_reported(f.path)]
+        )
 
     def fix(self, *, unsafe: bool, write: bool) -> Result:
         """The result holds what is left."""
@@ -68,25 +83,24 @@ class Checker:
 
     def write_baseline(self, *, prune_only: bool) -> int:
         """Returns the number of entries. Pruning drops stale ones and lowers costs, but accepts nothing new."""
+        if self._workspace.only:
+            raise LintError("a baseline covers the whole project: name its folder, not a file in it")
         shared = self._workspace.survey().shared
         findings, crashes = lint(shared, self._workspace.config, self._rules)
         for rule, error in crashes.items():
             raise LintError(f"the rule `{rule}` crashed, so the baseline was not written: {error}")
         baseline = Baseline.of(findings, shared.ledger.tokenizer)
         if prune_only:
-            if not (stored := self._stored_baseline()):
+            if not (stored := self._workspace.read(self.baseline_path)):
                 raise LintError("there is no baseline to prune; --write-baseline makes one")
             old = Baseline.parse(stored)
             baseline = old._replace(entries=old.compare(findings, baseline.tokenizer).kept)
         self._write({self.baseline_path: baseline.dump()})
         return len(baseline.entries)
 
-    def _stored_baseline(self) -> Source | None:
-        tree = self._workspace.tree
-        try:
-            return tree.source(self.baseline_path) if tree.is_file(self.baseline_path) else None
-        except UnreadableError as error:
-            raise LintError(f"{self.baseline_path} {error}") from error
+    def _nearest_baseline(self) -> Source | None:
+        stored = (self._workspace.read(f"{folder}/{BASELINE_FILE}") for folder in self._workspace.folders)
+        return next(filter(None, stored), None)
 
     def _write(self, texts: dict[str, str]) -> None:
         from claude_lint.engine.writer import write_files

@@ -12,6 +12,7 @@ from claude_lint.errors import LintError
 from claude_lint.finding import Finding, Fix, Problem
 from claude_lint.ledger import Ledger, Survey
 from claude_lint.ledger.what_if import WhatIf
+from claude_lint.project.plugin import MANIFEST_FOLDER
 from claude_lint.project.suppressions import Suppression
 from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
@@ -85,8 +86,11 @@ class _Pass:
                         self._crashes[rule.name] = f"its fix is not valid: {error}"
 
     def _is_wanted(self, rule: Rule, path: str) -> bool:
+        survey = self._context.survey
+        if survey.is_plugin_folder and self._ledger is survey.ledger and MANIFEST_FOLDER not in path:
+            return rule.is_project_wide
         is_sample = self._ledger.project.is_sample(path) and path not in self._always_read
-        return not is_sample and not self._selection.is_ignored(rule.name, path)
+        return rule.is_project_wide or not (is_sample or self._selection.is_ignored(rule.name, path))
 
     @cached_property
     def _always_read(self) -> set[str]:

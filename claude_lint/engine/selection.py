@@ -17,6 +17,7 @@ class Selection:
     def __init__(self, rules: Sequence[Rule], config: Config, tree: Tree) -> None:
         self.known = rules
         self._tree = tree
+        self._source = config.source
         is_own = config.source is not None and not tree.is_outside(config.source.path)
         self._base = tree.parent(config.source.path) if config.source and is_own else "."
         selected, ignored = self._closeness(config.select), self._closeness(config.ignore)
@@ -51,13 +52,18 @@ class Selection:
         scopes = [self._excluded, *(scope for scope, names in self._per_file if rule in names)]
         return relative is not None and any(scope.matches(relative) for scope in scopes)
 
+    def _origin(self, word: str) -> str:
+        return f"{self._source.path}: " if self._source and word in self._source.text else ""
+
     def _closeness(self, selectors: Iterable[str]) -> dict[str, int]:
         """For each rule that the selectors name, how specifically."""
         found: dict[str, int] = {}
         for selector in selectors:
             if not (names := self.names_for(selector)):
                 guess = did_you_mean(selector, (word for rule in self.known for word in (rule.name, rule.code)))
-                raise LintError(f"unknown rule `{selector}`{guess or '; `claude-lint rule` lists them'}")
+                raise LintError(
+                    f"{self._origin(selector)}unknown rule `{selector}`{guess or '; `claude-lint rule` lists them'}"
+                )
             is_exact = any(selector in (rule.name, rule.code) for rule in self.known)
             closeness = _EXACT if is_exact else 0 if selector == "ALL" else len(selector)
             found |= {name: max(closeness, found.get(name, 0)) for name in names}

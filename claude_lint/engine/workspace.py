@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from claude_lint.config import Config, find_config, parse_config
 from claude_lint.engine.options import Options
-from claude_lint.errors import LintError
+from claude_lint.errors import LintError, UnreadableError
 from claude_lint.ledger import Survey
 from claude_lint.source import Source
 from claude_lint.tree import Tree
@@ -27,6 +27,21 @@ class Workspace:
         self.only = only
         """The files and folders to report on. Empty for the whole project."""
         self.config = _overridden(self._stored_config(), options)
+
+    @property
+    def folders(self) -> list[str]:
+        """Where the linter's own files may be, nearest first."""
+        folders = [self.folder]
+        while folders[-1] != ".":
+            folders.append(self.tree.parent(folders[-1]))
+        return folders
+
+    def read(self, path: str) -> Source | None:
+        path = self.tree.join(".", path)
+        try:
+            return self.tree.source(path) if self.tree.is_file(path) else None
+        except UnreadableError as error:
+            raise LintError(f"{path} {error}") from error
 
     def survey(self, touched: Sequence[str] = ()) -> Survey:
         return Survey(self.tree, self.folder, self.config.model, self.config.tokenizer, touched)
@@ -50,10 +65,7 @@ class Workspace:
             return Config()
         if self.options.config_file:
             return self._named_config(Path(self.options.config_file))
-        folders = [self.folder]
-        while folders[-1] != ".":
-            folders.append(self.tree.parent(folders[-1]))
-        return find_config(folders, lambda path: self._read(self.tree.join(".", path)))
+        return find_config(self.folders, self.read)
 
     def _named_config(self, path: Path) -> Config:
         try:
@@ -63,9 +75,6 @@ class Workspace:
         if config := parse_config(source):
             return config
         raise LintError(f"{path} has no [tool.claude-lint] table")
-
-    def _read(self, path: str) -> Source | None:
-        return self.tree.source(path) if self.tree.is_file(path) else None
 
 
 def open_workspaces(paths: Sequence[str], options: Options, make_tree: TreeMaker = DiskTree) -> list[Workspace]:
@@ -84,7 +93,7 @@ def _overridden(config: Config, options: Options) -> Config:
     # As in ruff, --select starts afresh, and the other lists add up.
     select, ignore = (options.select, ()) if options.select else (config.select, config.ignore)
     return config._replace(
-        select=[*select, *options.extend_select],
+        select=[*select, *options.extend_select, *(() if options.budget is None else ("over-budget",))],
         ignore=[*(name for name in ignore if name not in options.extend_select), *options.ignore],
         exclude=[*config.exclude, *options.exclude],
         model=options.model or config.model,

@@ -23,6 +23,7 @@ KEYS_BY_KIND: dict[str, Sequence[str]] = {
 }
 
 _KEY = deferred(r"^([A-Za-z_][\w-]*+):", re.MULTILINE)
+_TIGHT_KEY = deferred(r"^[A-Za-z_-]++:(?=\S)", re.MULTILINE)
 _KEY_OR_EXAMPLE = deferred(r"^[A-Za-z_][\w-]*+:|</?example>", re.MULTILINE)
 _LATE_OPENING = deferred(r"((?:\s|<!--(?:(?!-->).)*+-->)*+)(---)[ \t]*\r?\n(?=[\w#])", re.DOTALL)
 _CLOSING = deferred(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
@@ -51,6 +52,11 @@ def find_damage(document: Document, kind: str) -> Damage | None:
     if not _KEY.search(block.text) and any(map(_is_prose, block.text.splitlines())):
         what = "the `---` on the first line makes the text down to the next `---` frontmatter, which is never sent"
         return Damage(document.source.line_at(0), what, "remove the first `---`", lost_key="body")
+    tight = [key for key in _TIGHT_KEY.finditer(block.text) if _holds_key_for(key[0], kind)]
+    if tight and (document.frontmatter.is_lost or not document.frontmatter.root.members):
+        spaces = tuple(Edit.insert(block.source, block.start + key.end(), " ") for key in tight)
+        span = block.source.span(block.start + tight[0].start(), block.start + tight[0].end())
+        return Damage(span, "a key needs a space after its colon", "add the space", spaces)
     if document.frontmatter.is_lost and document.frontmatter.fault:
         span, reason = document.frontmatter.fault
         damage = Damage(span, "the frontmatter is not valid YAML", "quote the value", _requote(block), label=reason)

@@ -41,8 +41,13 @@ def find_spoiled(ledger: Ledger, item: Import) -> Spoiled | None:
 
 
 def _respell(span: Span, spelling: str, path: str) -> Fix | None:
-    """Set it apart with as few spaces as the client needs."""
+    """Drop the quotes around it, or a full stop that ends its line, and add as few spaces as the client needs."""
     if span.text[1] in "\"'" and span.source.text[span.end : span.end + 1] == span.text[1]:
+        span = span._replace(end=span.end + 1)
+    text = span.source.text
+    if text[span.start - 1 : span.start] + text[span.end : span.end + 1] in ('""', "''", "“”"):
+        span = span.source.span(span.start - 1, span.end + 1)
+    elif text[span.end : span.end + 2] in (".", ".\n", ".\r") and not path.lower().endswith(".md"):
         span = span._replace(end=span.end + 1)
     for before, after in (("", ""), ("", " "), (" ", ""), (" ", " ")):
         edit = Edit(span, before + spelling + after)

@@ -1,9 +1,10 @@
 """Whether a `paths:` pattern can match anything in this repository."""
 
 import re
+from itertools import islice
 
 from claude_lint.project import Project
-from claude_lint.syntax.patterns import FileIndex
+from claude_lint.syntax.patterns import FileIndex, PathScope
 
 
 class PatternTester:
@@ -16,6 +17,14 @@ class PatternTester:
         if (patterns, base) not in self._known:
             self._known[patterns, base] = any(self._finds_a_file(pattern, base) for pattern in patterns.split(", "))
         return self._known[patterns, base]
+
+    def is_futile(self, negation: str, scope: PathScope, base: str) -> bool:
+        """Whether the files that a `!` pattern names are all in scope even so."""
+        named = [
+            self._tree.relative(path, base) or path
+            for path in islice(self._indexes[0].matching(negation[1:], base), 20)
+        ]
+        return bool(named) and all(map(scope.matches, named))
 
     def awaits_generated_files(self, pattern: str, base: str) -> bool:
         """Whether it points into a gitignored folder, which a fresh checkout lacks."""

@@ -1,5 +1,6 @@
 """Permission rules that the client accepts and never consults."""
 
+import re
 from typing import NamedTuple
 
 from claude_lint.client.settings import TOOLS, UNCONSULTED_PATH_RULES
@@ -23,6 +24,10 @@ def why_never_consulted(text: str, verdict: str) -> Flaw | None:
         return Flaw("tool names are exact", text.replace(rule.tool, meant, 1))
     if rule.specifier and (tool := UNCONSULTED_PATH_RULES.get(rule.tool)):
         return Flaw("paths are checked only in `Edit` and `Read` rules", f"{tool}({rule.specifier})")
+    if rule.tool == "Bash" and ":* " in rule.specifier:
+        return Flaw("`:*` works only at the end", text.replace(":* ", " * "))
+    if rule.tool == "WebFetch" and (url := re.match(r"https?://([^/]+)", rule.specifier)):
+        return Flaw("it takes a domain, not an address", f"WebFetch(domain:{url[1]})")
     if verdict == "allow" and "*" in rule.tool and rule.tool.partition("*")[0].count("__") < 2:
         return Flaw("an allow rule takes `*` in a tool name only after `mcp__server__`")
     return None

@@ -79,6 +79,7 @@ def _must_stay(body: str, section: Section, anchors: set[str]) -> bool:
         or _COMMAND.search(text)
         or _TIED_TO_FILE.search(text)
         or (markers and markers[-1][1])
+        or re.search(rf"{re.escape(section.title)}\W{{0,3}} (?:section|below|above)", body, re.IGNORECASE)
         or _slug(section.title) in anchors
     )
 

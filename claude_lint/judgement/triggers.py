@@ -67,11 +67,13 @@ def _names_flaw(names: list[str], values: tuple[str, ...]) -> Flaw | None:
         is_closed_list = values is not TOOLS and not set(names) & set(values)
         return Flaw(f"the matcher is none of {listed(values, 9)}", "name one of them") if is_closed_list else None
     meant = "|".join(corrections.get(name, name) for name in names)
-    reason = f"names in a matcher are exact, and {listed([quoted(name) for name in dead])} matches nothing"
+    reason = f"names in a matcher are exact, and nothing is called {listed([quoted(name) for name in dead], last='or')}"
     return Flaw(reason, f"write `{meant}`", meant, is_partial=len(corrections) < len(names))
 
 
 def _meant(name: str, values: tuple[str, ...]) -> str | None:
+    if set(name.split()) <= set(values):
+        return "|".join(name.split())
     if name.startswith("mcp__"):
         return None if name.rstrip("_").count("__") > 1 else name.rstrip("_") + "__.*"
     return near_miss(name, values) or next((value for value in values if value.startswith(name)), None)

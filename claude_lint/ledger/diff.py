@@ -41,6 +41,7 @@ class LedgerDiff(NamedTuple):
     before: int
     after: int
     changes: list[Change]
+    models: tuple[str, str]
 
     @property
     def delta(self) -> int:
@@ -56,7 +57,9 @@ def compare(base: str, before: Survey, after: Survey) -> LedgerDiff:
         c for c in kept if c.kind == "moved" or c.size_delta or (c.before and c.before.tokens) != c.entry.tokens
     ]
     changes = sorted([*differing, *_pair_renames(gone, come)], key=lambda c: (-abs(c.delta), -abs(c.size_delta)))
-    return LedgerDiff(base, before.fixed_tokens, after.fixed_tokens, changes)
+    return LedgerDiff(
+        base, before.fixed_tokens, after.fixed_tokens, changes, (before.ledger.model.id, after.ledger.model.id)
+    )
 
 
 def _fixed(entry: Entry | None) -> int:

@@ -8,6 +8,7 @@ from claude_lint.client.settings import LANGUAGE_TEXT
 from claude_lint.hooks import Bound
 from claude_lint.ledger.entry import Cause, Entry, When, never
 from claude_lint.project import Project
+from claude_lint.project.mcp import lacks_type
 from claude_lint.source import Span
 from claude_lint.syntax.text import trim
 from claude_lint.tokens import Counter
@@ -89,6 +90,8 @@ def mcp_entries(project: Project) -> Iterator[Entry]:
         for name, server in file.servers.items():
             if name in disabled:
                 yield never("mcp", path, name, "`disabledMcpjsonServers` lists it", Cause.CHOICE)
+            elif lacks_type(server):
+                yield never("mcp", path, name, "it has a `url` but no `type`", Cause.DEFECTIVE)
             else:
                 servers.setdefault(name, (path, server.get("alwaysLoad").value is True))
     for personal in (project.state("mcpServers"), project.state("projects", project.tree.root, "mcpServers")):

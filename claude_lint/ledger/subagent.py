@@ -38,7 +38,9 @@ def _own(ledger: Ledger, agent: Agent) -> Iterator[Entry]:
     }
     for name in dict.fromkeys(agent.names_under("skills")):
         if skill := usable.get(name) or usable.get(f"{project.plugin_name}:{name}"):
-            yield replace(ledger.listing.body_of(skill), reason="`skills:` preloads its whole body")
+            yield replace(
+                ledger.listing.body_of(skill), name=f"{name} (body)", reason="`skills:` preloads its whole body"
+            )
     if folder := AGENT_MEMORY_FOLDERS.get(frontmatter.get("memory").string):
         path = f"{folder.replace('~', project.tree.home or '/~')}/{agent.name}/MEMORY.md"
         yield from index_entries(project, project.tree.join(project.folder, path), ledger.count)

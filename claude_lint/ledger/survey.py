@@ -47,7 +47,7 @@ class Survey:
 
     @property
     def linted(self) -> list[Ledger]:
-        return self.plugins if self.is_plugin_folder else [self.ledger, *self.plugins]
+        return [self.ledger, *self.plugins]
 
     @cached_property
     def entries(self) -> list[Entry]:

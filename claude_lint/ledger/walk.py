@@ -86,10 +86,10 @@ class Walker:
         return self._tree.join(self._tree.parent(importer.path), written)
 
     def _outcome(self, target: str, hops: int, is_users: bool) -> Outcome:
+        if self._tree.kind(target) is None and not self._tree.leads_outside(target):
+            return Outcome.MISSING
         if not is_users and self.is_external(target):
             return Outcome.OUTSIDE
-        if self._tree.kind(target) is None:
-            return Outcome.MISSING
         if self._tree.is_folder(target):
             return Outcome.FOLDER
         if not has_importable_extension(target):

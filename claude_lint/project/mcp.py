@@ -22,3 +22,7 @@ class McpFile(NamedTuple):
             return cls(root, root.members, parsed.faults)
         first = next((node for key, node in root.members.items() if key != "$schema"), root)
         return cls(root, {}, (*parsed.faults, Fault(first.anchor, "servers must be in an object named `mcpServers`")))
+
+
+def lacks_type(server: Node) -> bool:
+    return "url" in server.members and not {"type", "command"} & server.members.keys()

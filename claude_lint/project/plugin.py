@@ -19,7 +19,7 @@ from claude_lint.syntax.node import Node
 from claude_lint.tree import Tree
 
 MANIFEST_FOLDER = ".claude-plugin"
-_COMPONENTS = {"skills": "skill", "commands": "command", "agents": "agent"}
+_COMPONENTS = {"skills": "skill", "commands": "command", "agents": "agent", "hooks": "hook"}
 
 
 class Plugin(Project):
@@ -88,10 +88,12 @@ class Plugin(Project):
     def note_misplaced(self) -> None:
         for name, kind in _COMPONENTS.items():
             folder = self.tree.join(self.folder, f"{MANIFEST_FOLDER}/{name}")
-            if not self._declared(name) and not self.tree.is_folder(self.tree.join(self.folder, name)):
+            if not any(self.tree.relative(place, folder) for place in self._declared(name)):
                 reason = f"`{name}` belongs beside `{MANIFEST_FOLDER}`, not inside it"
                 for path in self.tree.walk(folder):
                     self.reader.note(Misplaced(path, kind, Mistake.PLACE, reason, "move the folder up"))
+            for place in self._declared(name):
+                _note_if_missing(self.reader, self.manifest.get(name), place, kind)
 
     def _commands(self) -> Iterator[Skill]:
         for place in self._places("commands"):
@@ -136,11 +138,20 @@ def find_plugins(project: Project) -> list[Plugin]:
     plugins = []
     for offer in marketplace.get("plugins").items:
         if source := offer.get("source").string:
-            places = (tree.resolve(tree.join(base, source)) for base in (folder, plugin_root))
-            plugins += [Plugin(tree, place, offer) for place in places if place and tree.is_folder(place)][:1]
+            places = [tree.join(base, source) for base in (folder, plugin_root)]
+            if place := next(filter(tree.is_folder, places), None):
+                plugins.append(Plugin(tree, tree.resolve(place) or place, offer))
+            else:
+                _note_if_missing(project.reader, offer.get("source"), places[0], "plugin")
     if tree.is_file(tree.join(folder, f"{MANIFEST_FOLDER}/plugin.json")) and all(p.folder != folder for p in plugins):
         plugins.insert(0, Plugin(tree, folder))
     return plugins
+
+
+def _note_if_missing(reader: Reader, declaration: Node, path: str, kind: str) -> None:
+    if not reader.tree.kind(path) and not reader.tree.leads_outside(path):
+        reason = f"the manifest names {path}, which does not exist"
+        reader.note(Misplaced(path, kind, Mistake.DANGLING, reason, "correct the path", named_at=declaration.span))
 
 
 def _read_manifest(reader: Reader, folder: str, name: str) -> Node:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from claude_lint.errors import UnreadableError
 from claude_lint.project.document import Document, document_of
-from claude_lint.source import Source
+from claude_lint.source import Source, Span
 from claude_lint.syntax.json import Json, parse_json
 from claude_lint.tree import Kind, Tree
 
@@ -29,6 +29,8 @@ class Misplaced(NamedTuple):
     reason: str
     remedy: str
     is_often_deliberate: bool = False
+    named_at: Span | None = None
+    """Where it is declared, if the file itself is not there."""
 
 
 class Reader:

@@ -7,7 +7,7 @@ from claude_lint.client.events import GUARD_EVENTS
 from claude_lint.client.settings import REQUIRED_FIELDS, SHAPES
 from claude_lint.project.hooks import HookBlock, read_hooks
 from claude_lint.project.shapes import shape_faults
-from claude_lint.source import Source
+from claude_lint.source import Source, Span
 from claude_lint.syntax.json import Fault, Json
 from claude_lint.syntax.matchers import PermissionRule
 from claude_lint.syntax.node import Node
@@ -21,11 +21,14 @@ class SettingsFile(NamedTuple):
     hooks: HookBlock
     faults: tuple[Fault, ...]
     """Any one of them makes the client drop the whole file."""
+    overwritten_keys: tuple[Span, ...]
 
     @classmethod
     def read(cls, layer: Layer, parsed: Json) -> "SettingsFile":
         hooks = read_hooks(parsed.root.get("hooks"))
-        return cls(layer, parsed.root, hooks, (*parsed.faults, *_voiding_faults(parsed.root, hooks)))
+        return cls(
+            layer, parsed.root, hooks, (*parsed.faults, *_voiding_faults(parsed.root, hooks)), parsed.overwritten_keys
+        )
 
     @property
     def source(self) -> Source:

@@ -57,6 +57,10 @@ def as_json(diff: LedgerDiff, limit: int | None, tree: Tree) -> str:
 
 def _verdict(diff: LedgerDiff, limit: int | None) -> str:
     sentence = f"Since `{diff.base}`, " + change_sentence(diff.before, diff.after).replace("The", "the", 1)
+    if len(set(diff.models)) > 1:
+        sentence += " The model changed from `{}` to `{}`, and both sides are counted for the new one.".format(
+            *diff.models
+        )
     return sentence + (f" That is over the limit of +{limit:,}." if limit is not None and diff.delta > limit else "")
 
 
@@ -70,7 +74,7 @@ def _what_happened(change: Change) -> str:
     before, after = change.before, change.after
     if before is None or after is None:
         return f"is new ({after.reason})" if after and after.chain else "is new" if after else "is gone"
-    renamed = f"was {before.path}" if before.path != after.path else ""
+    renamed = f"was renamed from {before.path}" if before.path != after.path else ""
     if change.kind == "moved":
         return " and ".join(filter(None, (renamed, _move(before, after))))
     if renamed or before.reason == after.reason or after.chain:
@@ -92,4 +96,6 @@ def _effect(change: Change) -> str:
     if change.delta:
         timing = _TIMINGS[entry.when if entry.is_fixed else When.STARTUP]
         return f"{change.delta:+,} {timing}" + ", plus an unknown amount" * (entry.tokens is None)
-    return f"{'unknown size' if entry.tokens is None else f'{change.size_delta:+,}'} {_TIMINGS[entry.when]}"
+    if entry.tokens is None:
+        return f"{'less' if entry is not change.after else 'more'} {_TIMINGS[entry.when]}, by an unknown amount"
+    return f"{change.size_delta:+,} {_TIMINGS[entry.when]}" if change.size_delta else "the same size"

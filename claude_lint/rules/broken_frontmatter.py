@@ -44,6 +44,7 @@ class BrokenFrontmatter(Rule):
         _skill("\n---\ndescription: Triage.\n---"),
         _skill("<!-- Shared with the support team. -->\n---\ndescription: Triage.\n---"),
         _skill("---\ndescription: Triage."),
+        _skill("---\ndescription:Triage.\n---"),
         _skill('---\ndescription: "Urgent" reports first\n---'),
         _skill("---\ndescription: Triage reports in #support first\n---"),
         _skill("---\ndescription: Triage --- quickly\nmodel: haiku\n---"),

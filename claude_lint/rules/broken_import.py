@@ -39,7 +39,10 @@ class BrokenImport(Rule):
         {".claude/CLAUDE.md": "@docs/style.md\n", "docs/style.md": "Be brief.\n"},
         {"CLAUDE.md": "@db/schema.prisma\n", "db/schema.prisma": "model Order {}\n"},
     )
-    valid = ({"CLAUDE.md": "Ask @maria about @types/node, @chart.js/core and @pytest.mark.slow.\n"},)
+    valid = (
+        {"CLAUDE.md": "Ask @maria about @types/node, @chart.js/core and @pytest.mark.slow.\n"},
+        {"CLAUDE.md": "Use @acme/ui (see @acme/ui/README.md) and @/lib/utils.ts here.\n"},
+    )
 
     def check(self, context: Context) -> Iterator[Problem]:
         ledger = context.ledger
@@ -68,6 +71,8 @@ def _problem(ledger: Ledger, item: Import, loaded: set[str]) -> Problem | None:
         return None
     if item.outcome is Outcome.MISSING:
         return _missing(ledger, item, path)
+    if path.startswith("/") and not path.startswith(("/home/", "/Users/")) and not path.endswith(".md"):
+        return None  # `@/lib/x.ts` is a bundler's alias
     reason, advice, severity = {
         Outcome.UNSUPPORTED: (
             f"`{posixpath.splitext(path)[1]}` files are not",
@@ -88,13 +93,18 @@ def _problem(ledger: Ledger, item: Import, loaded: set[str]) -> Problem | None:
 
 def _missing(ledger: Ledger, item: Import, path: str) -> Problem | None:
     tree, span = ledger.project.tree, item.mention.span
-    message = f"{quoted(path)} loads nothing: there is no {tree.label(item.target)}"
+    message = f"{quoted(path)} loads nothing: there is no such file" + f" as {tree.label(item.target)}" * (
+        item.target != path
+    )
     if ("/" in path or "." in path) and (meant := next(likely_targets(ledger, item), None)):
         advice = f"write `@{meant}`: the path must be exact, and relative to this file"
         return Problem(span, message, advice, subject=path)
     bare = path.rstrip(".,;:!?)")
     is_in_a_folder = "/" in bare and tree.is_folder(tree.join(tree.parent(item.importer.path), bare.split("/")[0]))
     if not (_DOCUMENT.fullmatch(bare) or (is_in_a_folder and _FILE.fullmatch(bare))) or _PLACEHOLDER.search(bare):
+        return None
+    package = "/".join(bare.split("/")[:2])
+    if not is_in_a_folder and package != bare and any(other.path == package for other in item.importer.mentions):
         return None
     is_optional = "local" in bare.lower() or "node_modules" in bare or tree.would_ignore(item.target)
     severity = Severity.NOTE if is_optional else None

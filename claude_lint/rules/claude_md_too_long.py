@@ -23,7 +23,8 @@ class ClaudeMdTooLong(Rule):
     The unsafe fix moves sections that concern one part of the repository into scoped rules, word for
     word. Sections that hold commands, prohibitions or cross-cutting guidance stay. Long procedures are
     proposed as skills, and left to you. A file that other tools also read, such as AGENTS.md, gets the
-    plan but no fix. Without a fix, the saving is that of cutting the file to the limit.
+    plan but no fix. Without a fix, the saving is
+    that of the plan, or of cutting the file to the limit.
     """
 
     name = "claude-md-too-long"
@@ -65,7 +66,8 @@ def _problem(context: Context, family: list[Entry], lines: int) -> Problem:
     problem = Problem(
         root.anchor,
         message,
-        help="cut it down" + (f"; the costliest sections are {named}" if len(costliest) > 1 else ""),
+        help=f"cut {max(family, key=_lines).name if len(family) > 1 else 'it'} down"
+        + (f"; the costliest sections are {named}" if len(costliest) > 1 else ""),
         related=tuple(Related(entry.chain[-1], f"imports {plural(_lines(entry), 'line')}") for entry in family[1:6]),
         subject="length",
         cost=tokens,
@@ -87,4 +89,6 @@ def _with_plan(context: Context, family: list[Entry], problem: Problem) -> Probl
     plan = [slimming.describe(move) for move in sorted(moves, key=lambda move: -move.tokens)[:6]]
     if main.real_path in shared and plan:
         plan.append(f"other tools read {main.real_path} too, so these moves are left to you")
-    return problem._replace(help="\n".join([problem.help, *plan]), fix=fix, saves=None if fix else problem.saves)
+    planned = {main.real_path: sum(move.tokens for move in moves)}
+    saves = None if fix else max(problem.saves or {}, planned, key=lambda shares: sum(shares.values()))
+    return problem._replace(help="\n".join([problem.help, *plan]), fix=fix, saves=saves)

@@ -41,8 +41,26 @@ class DeadPattern(Rule):
     name = "dead-pattern"
     code = "RUL003"
     is_silent_failure = True
-    invalid = tuple(map(_rule, ("./src/api/**", "src\\api\\**", "src/api/[id]/**", "src/** lib/**", "lib/**", "!lib")))
-    valid = tuple(map(_rule, ("src/api/**/*", "**/*.{py,pyi}", "**/*.py, **/*.pyi", "src/api/\\[id\\]/**")))
+    invalid = tuple(
+        map(
+            _rule,
+            (
+                "./src/api/**",
+                "src\\api\\**",
+                "src/api/[id]/**",
+                "src/** lib/**",
+                "lib/**",
+                "!lib",
+                "src/**, !src/api/**",
+            ),
+        )
+    )
+    valid = tuple(
+        map(
+            _rule,
+            ("src/api/**/*", "**/*.py, !src/api/**/*", "**/*.{py,pyi}", "**/*.py, **/*.pyi", "src/api/\\[id\\]/**"),
+        )
+    )
 
     def check(self, context: Context) -> Iterator[Problem]:
         project = context.project
@@ -69,6 +87,13 @@ def _problems(tester: PatternTester, document: Document, kind: str, base: str) -
     if not positive:
         message = f"`!` patterns alone match nothing, so this {kind} never loads"
         yield Problem(document.patterns[0].span, message, 'put `"**/*.*"` before them', severity=Severity.ERROR)
+    for pattern in document.patterns:
+        if pattern.text.startswith("!") and document.scope and tester.is_futile(pattern.text, document.scope, base):
+            message = f"this `!` pattern takes no file away, so this {kind} still loads for them"
+            advice = (
+                "a matched folder cannot be narrowed: match files, as in `src/**/*.py`, and end this one in `/**/*`"
+            )
+            yield Problem(pattern.span, message, advice, severity=Severity.WARNING)
     dead = [pattern for pattern in positive if not tester.is_alive(pattern.text, base)]
     outcome = f"so this {kind} never loads" + " for those files" * (len(dead) < len(positive))
     unmatched = []
@@ -101,6 +126,8 @@ def _misspelt(tester: PatternTester, document: Document, pattern: Pattern, base:
         return None
     paths = document.frontmatter.get("paths")
     holder = next(item for item in paths.items or [paths] if item.span.start <= pattern.span.start < item.span.end)
-    edits = replace_string(holder.span, holder.string.replace(pattern.text, meant, 1))
+    # A block value's span ends with its line break, which must stay.
+    written = holder.span._replace(end=holder.span.start + len(holder.span.text.rstrip()))
+    edits = replace_string(written, holder.string.replace(pattern.text, meant, 1).strip())
     fix = Fix(f"write `{meant}`", edits, is_safe=True) if is_mended else None
     return Problem(pattern.span, f"{reasons[0]}, {outcome}", f"write `{meant}`", severity=Severity.ERROR, fix=fix)

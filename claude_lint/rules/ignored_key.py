@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from claude_lint.client.extensions import FOREIGN_SCOPE_KEYS
+from claude_lint.client.extensions import FALSE_WORDS, FOREIGN_SCOPE_KEYS, TRUE_WORDS
 from claude_lint.finding import Edit, Fix, Problem, Severity
 from claude_lint.judgement.frontmatter import find_damage, misspelt_keys
 from claude_lint.judgement.patterns import PatternTester
@@ -10,6 +10,7 @@ from claude_lint.project.edits import add_to_frontmatter, paths_key
 from claude_lint.rule import Context, Rule
 from claude_lint.syntax.node import Node
 from claude_lint.syntax.patterns import patterns_in
+from claude_lint.wording import near_miss, quoted
 
 _CONSEQUENCES = {
     "paths": "it loads on every request",
@@ -48,6 +49,7 @@ class IgnoredKey(Rule):
         {".claude/rules/api.md": "---\nglobs: src/api/**\n---\nReturn JSON.\n", "src/api/orders.py": ""},
         {".claude/commands/ship.md": "---\ndescription: Ship it.\ndisable_model_invocation: true\n---\n"},
         {".claude/agents/critic.md": "---\nname: critic\ndescription: Reviews.\nallowed-tools: Read\n---\n"},
+        {".claude/commands/ship.md": "---\ndescription: Ship it.\ndisable-model-invocation: ture\n---\n"},
         {"CLAUDE.md": "---\npaths: src/**\n---\nReturn JSON.\n"},
     )
     valid = (
@@ -60,6 +62,8 @@ class IgnoredKey(Rule):
         tester = PatternTester(context.project)
         for document, entry in context.ledger.documents.items():
             yield from _misspelt(document, entry)
+            if entry.kind in ("skill", "command"):
+                yield from _unread_switch(document.frontmatter.get("disable-model-invocation"))
             if entry.when is not When.NEVER and (problem := _failed_scope(document, entry, tester)):
                 yield problem
             for key in _NOT_FOR_AGENTS * (entry.kind == "agent" and entry.is_fixed):
@@ -82,6 +86,14 @@ def _misspelt(document: Document, entry: Entry) -> Iterator[Problem]:
         message = f"`{key}` is ignored, so {_CONSEQUENCES.get(meant, 'it has no effect')}"
         fix = Fix(f"rename `{key}` to `{meant}`", (Edit(node.anchor, meant),), is_safe=meant not in _GRANTS_POWER)
         yield Problem(node.anchor, message, f"write `{meant}`", fix=fix)
+
+
+def _unread_switch(node: Node) -> Iterator[Problem]:
+    # With a `#` in it, the value is a comment that the client's repair has spoiled: another rule's finding.
+    if node.as_text.strip().lower() not in ("", *TRUE_WORDS, *FALSE_WORDS) and "#" not in node.as_text:
+        fix = Fix("write `true`", (Edit(node.span, "true"),), is_safe=True)
+        message = f"{quoted(node.as_text)} does not mean true, so {_CONSEQUENCES['disable-model-invocation']}"
+        yield Problem(node.span, message, "write `true`", fix=fix if near_miss(node.as_text, ["true"]) else None)
 
 
 def _failed_scope(document: Document, entry: Entry, tester: PatternTester) -> Problem | None:

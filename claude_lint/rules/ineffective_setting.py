@@ -9,6 +9,7 @@ from claude_lint.finding import Fix, Problem, Related, Severity
 from claude_lint.judgement.permissions import why_never_consulted
 from claude_lint.project import Project
 from claude_lint.project.edits import replace_string
+from claude_lint.project.mcp import lacks_type
 from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
 from claude_lint.syntax.node import Node
@@ -51,6 +52,10 @@ class IneffectiveSetting(Rule):
         _settings('"outputStyle": "terse"'),
         _settings('"mcpServers": {"tickets": {"command": "tickets-mcp"}}'),
         _settings('"autoCompactWindow": 500'),
+        _settings('"permissions": {"denny": ["Read(.env)"]}'),
+        _settings('"permissions": {"deny": ["Raed(.env)"]}'),
+        _settings('"permissions": {"deny": ["Read(.env)"]}, "permissions": {}'),
+        {".mcp.json": '{"mcpServers": {"tickets": {"url": "https://example.com/mcp"}}}\n'},
         _settings('"permissions": {"deny": ["Write(.env)"]}'),
         _settings('"permisions": {"deny": ["Edit(.env)"]}'),
     )
@@ -60,7 +65,12 @@ class IneffectiveSetting(Rule):
     )
 
     def check(self, context: Context) -> Iterator[Problem]:
+        yield from _servers(context.project)
         for file in context.project.settings.files:
+            for key in file.overwritten_keys:
+                yield Problem(
+                    key, f"{quoted(key.text)} stands again further down, so this value is lost", "merge the two"
+                )
             if file.layer != "plugin":
                 for find in (_keys, _excludes, _compact_window, _permissions):
                     yield from find(file.root)
@@ -78,13 +88,19 @@ def _keys(root: Node) -> Iterator[Problem]:
         if key in _ELSEWHERE and node.value:
             consequence, advice = _ELSEWHERE[key]
             yield Problem(node.anchor, f"`{key}` is not read here, so {consequence}", advice)
-        elif (
-            (meant := near_miss(key, client.KEYS))
-            and meant not in root.members
-            and key not in ("agents", "models", "languages")
-        ):
-            fix = Fix(f"rename `{key}` to `{meant}`", replace_string(node.anchor, meant))
-            yield Problem(node.anchor, f"`{key}` is not a setting, so it is ignored", f"write `{meant}`", fix=fix)
+    for parent, known in ((root, client.KEYS), (root.get("permissions"), client.PERMISSION_KEYS)):
+        for key, node in parent.members.items():
+            meant = near_miss(key, known)
+            if meant and meant not in parent.members and key != f"{meant}s":
+                fix = Fix(f"rename `{key}` to `{meant}`", replace_string(node.anchor, meant))
+                yield Problem(node.anchor, f"`{key}` is not a setting, so it is ignored", f"write `{meant}`", fix=fix)
+
+
+def _servers(project: Project) -> Iterator[Problem]:
+    for name, server in (item for file in project.mcp_files for item in file.servers.items()):
+        if lacks_type(server):
+            message = f"{quoted(name)} has a `url` but no `type`, so it is skipped"
+            yield Problem(server.anchor, message, 'add `"type": "http"`, or `"sse"` for an older server')
 
 
 def _excludes(root: Node) -> Iterator[Problem]:
@@ -128,7 +144,7 @@ def _permissions(root: Node) -> Iterator[Problem]:
             if (flaw := why_never_consulted(rule.string, verdict)) and flaw.meant not in written:
                 groups[flaw.reason].append((rule, flaw.meant))
         for reason, ((rule, meant), *others) in groups.items():
-            also = f" (nor {plural(len(others), 'other')})" if others else ""
+            also = f", like {plural(len(others), 'other')}" if others else ""
             yield Problem(
                 rule.span,
                 f"the {verdict} rule {quoted(rule.string or rule.span.text)} is never consulted{also}: {reason}",

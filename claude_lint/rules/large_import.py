@@ -15,6 +15,7 @@ _INSTRUCTIONS = deferred(r"rule|convention|guideline|style|standard|instruction|
 _FURTHER_READING = deferred(
     r"\b(?:see|refer|details?|more|reference|consult)\b|参考|参见|详见|参照|詳細", re.IGNORECASE
 )
+_OBLIGATION = deferred(r"\b(?:must|always|mandatory|every task)\b|必须|务必|必ず", re.IGNORECASE)
 _SCHEMA = "# Schema\n" + "".join(f"- `column_{n}` holds a whole number of cents.\n" for n in range(150))
 
 
@@ -69,8 +70,10 @@ def _is_covered_elsewhere(entry: Entry) -> bool:
 
 
 def _is_standing_instruction(entry: Entry, span: Span) -> bool:
-    if "/.claude/rules/" in f"/{entry.path}":
+    line = span.source.line_at(span.start)
+    lead_in = span.source.text[max(0, line.start - 300) : line.start].rstrip().rpartition("\n")[2]
+    if "/.claude/rules/" in f"/{entry.path}" or _OBLIGATION.search(lead_in * lead_in.endswith((":", "：")) + line.text):
         return True
-    reads_as_link = _FURTHER_READING.search(span.source.line_at(span.start).text.replace(span.text, ""))
+    reads_as_link = _FURTHER_READING.search(line.text.replace(span.text, ""))
     is_named_so = _INSTRUCTIONS.search(entry.path.lower()) or "/.claude/" in f"/{entry.path}"
     return entry.path.endswith(".md") and bool(is_named_so) and not reads_as_link

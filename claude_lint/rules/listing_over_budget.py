@@ -36,7 +36,8 @@ class ListingOverBudget(Rule):
             f"dropped from {plural(len(listing.dropped), 'skill')}: {listed([f'`{e.name}`' for e in listing.dropped])}",
             "add `disable-model-invocation: true` to the skills that you start yourself, or shorten the longest",
             related=tuple(
-                Related(skill.anchor, f"takes {len(skill.description):,} characters") for skill in longest[:3]
+                Related(skill.anchor, f"takes {min(len(skill.description), listing.cap):,} characters")
+                for skill in longest[:3]
             ),
             subject="listing",
             cost=excess,

@@ -28,6 +28,8 @@ class NeverLoaded(Rule):
         {".claude/skills/support/triage/SKILL.md": _SKILL},
         {".claude/skills/triage/SKILL.md": _SKILL, ".claude/commands/triage.md": "Sort them another way.\n"},
         {".claude/agents/critic.md": "---\nname: critic\n---\nReview the change.\n"},
+        {".claude-plugin/plugin.json": '{"name": "kit", "commands": "./gone"}\n'},
+        {".claude-plugin/marketplace.json": '{"plugins": [{"name": "kit", "source": "./gone"}]}\n'},
         {".claude/rule/style.md": "Be brief.\n"},
         {"CLAUDE.md": "Be brief.\n", "AGENTS.md": "Run the tests.\n"},
     )
@@ -54,7 +56,9 @@ class NeverLoaded(Rule):
         for reason, entries in defective.items():
             advice = "give it a `name` and a `description`, or move it out of `agents`"
             is_document = not any(_looks_like_an_agent(entry) for entry in entries)
-            yield _grouped([entry.anchor for entry in entries], "agent", reason, advice, is_note=is_document)
+            yield _grouped(
+                [entry.anchor.source.line_at(0) for entry in entries], "agent", reason, advice, is_note=is_document
+            )
 
 
 def _grouped(spans: list[Span], noun: str, reason: str, advice: str, *, is_note: bool) -> Problem:
@@ -77,8 +81,8 @@ def _misplaced(ledger: Ledger) -> Iterator[Problem]:
         if not (is_material and misplaced.is_often_deliberate):
             groups[misplaced.kind, misplaced.reason, misplaced.is_often_deliberate].append(misplaced)
     for (kind, reason, is_often_deliberate), group in groups.items():
-        spans = [Source(misplaced.path).span(0, 0) for misplaced in group]
-        noun = kind if kind in ("rule", "skill", "command", "agent") else "file"
+        spans = [misplaced.named_at or Source(misplaced.path).span(0, 0) for misplaced in group]
+        noun = kind if kind in ("rule", "skill", "command", "agent", "plugin") else "file"
         yield _grouped(spans, noun, reason, group[0].remedy, is_note=is_often_deliberate)
 
 

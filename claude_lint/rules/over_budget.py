@@ -24,6 +24,7 @@ class OverBudget(Rule):
     name = "over-budget"
     code = "GEN001"
     severity = Severity.ERROR
+    is_project_wide = True
     invalid = (
         {".claude-lint.toml": "budget = 300\n", **_MEMORY},
         {".claude-lint.toml": "[budget]\ntotal = 9000\nmemory = 300\n", **_MEMORY},
@@ -31,7 +32,7 @@ class OverBudget(Rule):
     valid = ({".claude-lint.toml": "[budget]\ntotal = 900\nrules = 0\n", **_MEMORY},)
 
     def check(self, context: Context) -> Iterator[Problem]:
-        if context.ledger is not context.survey.linted[0]:
+        if context.ledger is not context.survey.ledger:
             return
         for group, limit in context.config.budget.items():
             entries = [entry for entry in context.survey.shared.fixed if group in ("total", group_of(entry.kind))]
@@ -39,7 +40,7 @@ class OverBudget(Rule):
                 biggest = sorted((e for e in entries if e.kind != "wrapper"), key=lambda e: -(e.tokens or 0))[:5]
                 what = "the fixed cost" if group == "total" else f"the fixed cost of {group}"
                 yield Problem(
-                    _budget_line(context.config, limit) or biggest[0].anchor,
+                    _budget_line(context.config, group, limit) or biggest[0].anchor,
                     f"{what} is {tokens:,} tokens, {tokens - limit:,} over its budget of {limit:,}",
                     f"trim it or raise the budget; the biggest parts are {listed([*map(_with_cost, biggest)], 5)}",
                     related=tuple(Related(entry.anchor, f"{entry.tokens or 0:,} tokens") for entry in biggest[:3]),
@@ -52,9 +53,9 @@ def _with_cost(entry: Entry) -> str:
     return f"{entry.name} ({entry.tokens or 0:,})"
 
 
-def _budget_line(config: Config, limit: int) -> Span | None:
+def _budget_line(config: Config, group: str, limit: int) -> Span | None:
     """None where the limit came from the command line."""
     source = config.source
-    assignments = re.finditer(r"= *(\d[\d_]*)", source.text if source else "")
+    assignments = re.finditer(rf"(?:budget|{group})\W? *= *(\d[\d_]*)", source.text if source else "")
     found = next((match for match in assignments if match[1].replace("_", "") == str(limit)), None)
     return source.line_at(found.start()) if source and found else None

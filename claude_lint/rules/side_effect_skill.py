@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterator
 
+from claude_lint.client.extensions import FALSE_WORDS
 from claude_lint.finding import Fix, Problem, Related, Severity
 from claude_lint.judgement.callers import Callers
 from claude_lint.judgement.frontmatter import find_damage
@@ -54,7 +55,8 @@ class SideEffectSkill(Rule):
 def _side_effect(context: Context, skill: Skill) -> SideEffect | None:
     frontmatter = skill.document.frontmatter
     # Where the key is there but misspelt or lost, that is the one finding.
-    if _ATTEMPT.search(skill.document.source.text, 0, frontmatter.body_start or 2_000):
+    is_spoiled = frontmatter.get(_KEY).as_text.strip().lower() not in ("", *FALSE_WORDS)
+    if is_spoiled or _ATTEMPT.search(skill.document.source.text, 0, frontmatter.body_start or 2_000):
         return None
     description, tools = (frontmatter.root.members.get(key) for key in ("description", "allowed-tools"))
     subject = Subject(
@@ -83,8 +85,7 @@ def _problem(context: Context, skill: Skill, effect: SideEffect, caller: Related
         advice = f"`{_KEY}: true` would stop that, but {caller.span.path} relies on it, so change that first"
         return problem._replace(help=advice, severity=Severity.NOTE, related=(*problem.related, caller))
     if _KEY in frontmatter.root.members:
-        is_deliberate = frontmatter.get(_KEY).as_text.lower() in ("false", "no", "off", "0")
-        return problem._replace(help=f"set `{_KEY}` to `true`", severity=Severity.NOTE if is_deliberate else None)
+        return problem._replace(help=f"set `{_KEY}` to `true`", severity=Severity.NOTE)
     if frontmatter.get("user-invocable").as_text == "false":
         return problem._replace(help=f"replace `user-invocable: false` with `{_KEY}: true`", severity=Severity.NOTE)
     if frontmatter.is_lost or find_damage(skill.document, skill.kind):

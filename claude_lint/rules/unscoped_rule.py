@@ -14,6 +14,7 @@ from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
 
 _HEADING = deferred(r"^#{1,2} +([^\r\n]*\S)", re.MULTILINE)
+_HANDS_OFF = deferred(r"(?:never|not|n't) (?:create|delete|remove|rename|move|edit|modify|touch)\b", re.IGNORECASE)
 _FILES = {"src/api/orders.py": "", "src/web/app.tsx": "", "tests/test_orders.py": ""}
 
 
@@ -37,6 +38,7 @@ class UnscopedRule(Rule):
     valid = (
         {".claude/rules/api.md": '---\npaths: "src/api/**/*"\n---\n# API\n\nReturn problem documents.\n', **_FILES},
         {".claude/rules/commits.md": "# Commits\n\nSay so when a commit changes `src/api/`.\n", **_FILES},
+        {".claude/rules/frozen.md": "Never delete files in `src/api/`.\n", **_FILES},
         {".claude/rules/rust.md": "# Rust\n\nPrefer iterators.\n", **_FILES},
     )
 
@@ -45,7 +47,12 @@ class UnscopedRule(Rule):
         for entry in context.ledger.memory.entries:
             document = entry.document
             is_candidate = entry.kind == "rule" and entry.is_fixed and not context.project.tree.is_outside(entry.path)
-            if not (is_candidate and document) or _has_its_own_say(document) or stray_place(entry):
+            if (
+                not (is_candidate and document)
+                or _has_its_own_say(document)
+                or stray_place(entry)
+                or _guards_files(document)
+            ):
                 continue
             if entry.base not in scopers:
                 scopers[entry.base] = Scoper(context.project.files, entry.base)
@@ -60,6 +67,12 @@ def _has_its_own_say(document: Document) -> bool:
     frontmatter = document.frontmatter
     is_declared = any(frontmatter.get(key).value for key in ("paths", *FOREIGN_SCOPE_KEYS, "alwaysApply"))
     return is_declared or frontmatter.is_lost or bool(misspelt_keys(document, "rule") or find_damage(document, "rule"))
+
+
+def _guards_files(document: Document) -> bool:
+    """A scoped rule arrives after the write that it forbids, and never before an `rm`."""
+    lines = [line for line in document.body.splitlines() if line.strip() and not line.startswith("#")]
+    return 2 * sum(bool(_HANDS_OFF.search(line)) for line in lines) > len(lines)
 
 
 def _problem(entry: Entry, document: Document, proposal: Proposal) -> Problem:

@@ -29,6 +29,8 @@ class Fault(NamedTuple):
 class Json(NamedTuple):
     root: Node
     faults: tuple[Fault, ...] = ()
+    overwritten_keys: tuple[Span, ...] = ()
+    """Those whose value a later key of the same name replaces with another."""
 
 
 class _StopError(Exception):
@@ -49,13 +51,14 @@ class _Parser:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._faults: list[Fault] = []
+        self._overwritten: list[Span] = []
         self._tokens = self._scan()
         self._next = next(self._tokens)
 
     def parse(self) -> Json:
         root = self._value(0)
         self._expect("")
-        return Json(root, tuple(sorted(self._faults, key=lambda fault: fault.span.start)))
+        return Json(root, tuple(sorted(self._faults, key=lambda fault: fault.span.start)), tuple(self._overwritten))
 
     def _scan(self) -> Iterator[Span]:
         text = self._source.text
@@ -105,7 +108,14 @@ class _Parser:
             elif self._next.text.startswith('"'):
                 key = self._value(depth)
                 self._expect(":")
-                members[key.string] = self._value(depth)._replace(key_span=key.span)
+                value = self._value(depth)._replace(key_span=key.span)
+                if (
+                    (earlier := members.get(key.string))
+                    and earlier.span.text != value.span.text
+                    and key.string[:1].isalpha()
+                ):
+                    self._overwritten.append(earlier.anchor)
+                members[key.string] = value
             else:
                 raise self._unexpected("a key in double quotes")
             if self._next.text != closer:

@@ -37,6 +37,11 @@ def _starting_folder(path: Path, repository: Path | None) -> Path:
     owner = next((folder.parent for folder in inside if folder.name == ".claude" and folder != repository), None)
     if owner:
         return owner
+    components = (folder for folder in inside if folder.name in ("skills", "commands", "agents", "hooks"))
+    if plugin := next(
+        (c.parent for c in components if c != repository and (c.parent / ".claude-plugin").is_dir()), None
+    ):
+        return plugin
     if path.is_dir():
         return path
     marks = (".claude/settings.json", ".claude-plugin") if repository else (".claude", ".claude-plugin", "CLAUDE.md")

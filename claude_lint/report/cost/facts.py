@@ -42,7 +42,7 @@ def facts(statement: Statement) -> Iterator[tuple[str, str]]:
         fit = "all" if compaction.skills_that_fit == compaction.skill_count else f"any {compaction.skills_that_fit}"
         if compaction.skill_count:
             limit = f"invoked skills come back up to {COMPACTED_SKILLS_TOTAL:,} tokens in all, and the oldest go first"
-            yield "Skills", f"{limit}: {fit} of the {compaction.skill_count} fit"
+            yield "Skills", f"{limit}. Here, {fit} of them fit"
     unknown = left_out(statement.fixed)
     yield "Left out", f"{unknown} of unknown size, and " * bool(unknown) + "the client's own prompt, tools and skills"
 

@@ -132,7 +132,7 @@ class _Report:
             return self._list(bodies)
         kinds = [entry.kind for entry in bodies]
         counts = listed([plural(kinds.count(kind), kind) for kind in dict.fromkeys(kinds)])
-        return [_item(f"{total(bodies):,}", f"the bodies of {counts}", "each when it is invoked")]
+        return [_item(f"{total(bodies):,}", counts, "the body, when it is invoked")]
 
     def _never(self, entries: Sequence[Entry]) -> list[Line]:
         groups: dict[str, list[str]] = defaultdict(list)
