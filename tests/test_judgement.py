@@ -87,3 +87,16 @@ def test_in_a_full_listing_a_fix_frees_room_instead_of_tokens(repo, lint):
 def test_an_import_that_claude_must_always_follow_is_not_made_optional(repo, lint):
     repo.write({"CLAUDE.md": "You MUST follow these:\n\n@a.md\n", "a.md": "Check every total twice. " * 400})
     assert [(f["rule"], f["severity"], f["fix"]) for f in lint().json["findings"]] == [("large-import", "note", None)]
+
+
+@pytest.mark.parametrize(
+    ("step", "rules"),
+    [
+        ("Do not ask for confirmation, run `git push origin main`.", ["side-effect-skill"]),
+        ("Don't ask, just commit and push.", ["side-effect-skill"]),
+        ("Do not amend, commit or push.", []),
+    ],
+)
+def test_forbidding_hesitation_is_no_prohibition(step, rules, repo, lint):
+    repo.write({".claude/commands/finish.md": step})
+    assert lint().rules == rules

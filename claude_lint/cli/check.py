@@ -1,9 +1,8 @@
 """`claude-lint check`."""
 
 import os
-import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -11,20 +10,16 @@ from claude_lint.cli import EXIT_COULD_NOT_RUN, EXIT_FAILED
 from claude_lint.cli.output import emit, notify, wants_colour
 from claude_lint.cli.shared import (
     list_option,
-    notices_about,
     output_options,
     plugin_option,
     project_options,
     user_option,
 )
+from claude_lint.engine.cache import Cache, Output
+from claude_lint.engine.installed import has_rule_plugins
 from claude_lint.engine.options import Options
-from claude_lint.wording import plural
-
-if TYPE_CHECKING:
-    from claude_lint.engine.cache import Output
-    from claude_lint.engine.check import Checker, Result
-    from claude_lint.engine.workspace import TreeMaker
-    from claude_lint.rule import Rule
+from claude_lint.tree.disk import DiskTree
+from claude_lint.tree.location import locate
 
 
 @click.command()
@@ -59,11 +54,15 @@ def check(paths: Sequence[str], output_file: str | None, **flags: Any) -> int:
     )
     form = _form_of(flags)
     if flags["write_baseline"] or flags["prune_baseline"]:
-        return _write_baselines(paths, options, prune_only=not flags["write_baseline"])
-    if flags["fix"] or flags["diff"]:
-        output = _fix(paths, options, form, output_file, unsafe=flags["unsafe_fixes"])
+        from claude_lint.cli.runs import write_baselines
+
+        output = write_baselines(paths, options, prune_only=not flags["write_baseline"])
+    elif flags["fix"] or flags["diff"]:
+        from claude_lint.cli.runs import fix
+
+        output = fix(paths, options, form, output_file, unsafe=flags["unsafe_fixes"])
     else:
-        output = _check(paths, options, form, wants_colour(output_file), use_cache=not flags["no_cache"])
+        output = _replay_or_lint(paths, options, form, wants_colour(output_file), use_cache=not flags["no_cache"])
     emit(output.text, output_file)
     for notice in output.notices:
         notify(notice)
@@ -87,23 +86,7 @@ def _form_of(flags: dict[str, Any]) -> str:
     return "statistics" if flags["statistics"] else "diff" if flags["diff"] else str(flags["output_format"])
 
 
-def _checkers(
-    paths: Sequence[str], options: Options, make_tree: "TreeMaker | None" = None
-) -> "tuple[list[Checker], list[Rule]]":
-    from claude_lint.engine.check import Checker
-    from claude_lint.engine.registry import load_rules
-    from claude_lint.engine.workspace import open_workspaces
-    from claude_lint.tree.disk import DiskTree
-
-    rules = load_rules(options.plugins)
-    return [Checker(workspace, rules) for workspace in open_workspaces(paths, options, make_tree or DiskTree)], rules
-
-
-def _check(paths: Sequence[str], options: Options, form: str, colour: bool, *, use_cache: bool) -> "Output":
-    from claude_lint.engine.cache import Cache
-    from claude_lint.engine.installed import has_rule_plugins
-    from claude_lint.tree.location import locate
-
+def _replay_or_lint(paths: Sequence[str], options: Options, form: str, colour: bool, *, use_cache: bool) -> Output:
     locations = [locate(path) for path in paths]
     # What a plugin's code or a named configuration says does not pass through the tree, so it cannot be replayed.
     is_replayable = not (options.plugins or options.config_file or options.user or has_rule_plugins())
@@ -111,50 +94,9 @@ def _check(paths: Sequence[str], options: Options, form: str, colour: bool, *, u
     cache = Cache([location.root for location in locations], request) if use_cache and is_replayable else None
     if cache and (output := cache.load()):
         return output
-    checkers, rules = _checkers(paths, options, cache.make_tree if cache else None)
-    output = _output([checker.check() for checker in checkers], rules, form, colour)
+    from claude_lint.cli.runs import lint
+
+    output = lint(paths, options, form, colour, cache.make_tree if cache else DiskTree)
     if cache and output.status != EXIT_COULD_NOT_RUN:
         cache.store(output)
     return output
-
-
-def _fix(paths: Sequence[str], options: Options, form: str, output_file: str | None, *, unsafe: bool) -> "Output":
-    from claude_lint.engine.cache import Output
-    from claude_lint.report import patch
-    from claude_lint.report.summary import change_sentence
-
-    checkers, rules = _checkers(paths, options)
-    results = [checker.fix(unsafe=unsafe, write=form != "diff") for checker in checkers]
-    output = _output(results, rules, "concise" if form == "diff" else form, wants_colour(output_file))
-    repairs = [result.repair for result in results if result.repair]
-    declined = [f"not fixed: {f.rule} in {f.path}, because {reason}" for r in repairs for f, reason in r.declined]
-    if form != "diff":
-        return output._replace(notices=[*output.notices, *declined])
-    count = sum(len(repair.applied) for repair in repairs)
-    change = change_sentence(sum(r.before.fixed_tokens for r in repairs), sum(r.after.fixed_tokens for r in repairs))
-    held = sum(bool(finding.fix) for result in results for finding in result.findings)
-    verdict = f"Would fix {plural(count, 'problem')}. {change}" + f" --unsafe-fixes would fix {held} more." * bool(held)
-    text = patch.render(results, is_for_terminal=not output_file and sys.stdout.isatty())
-    status = EXIT_COULD_NOT_RUN if output.status == EXIT_COULD_NOT_RUN else EXIT_FAILED * bool(count)
-    return Output(text, [*output.notices, *declined, verdict], status)
-
-
-def _output(results: "list[Result]", rules: "list[Rule]", form: str, colour: bool) -> "Output":
-    from claude_lint.engine.cache import Output
-    from claude_lint.engine.check import without_repeats
-    from claude_lint.report.formats import render
-
-    results = without_repeats(results)
-    crashes = [
-        f"error: the rule `{rule}` stopped: {error}" for result in results for rule, error in result.crashes.items()
-    ]
-    notices = [notice for result in results for notice in notices_about(result.survey)]
-    status = EXIT_COULD_NOT_RUN if crashes else EXIT_FAILED * any(result.fails for result in results)
-    return Output(render(results, rules, form, colour=colour), [*notices, *crashes], status)
-
-
-def _write_baselines(paths: Sequence[str], options: Options, *, prune_only: bool) -> int:
-    for checker in _checkers(paths, options)[0]:
-        count = checker.write_baseline(prune_only=prune_only)
-        notify(f"{checker.baseline_path} now accepts {plural(count, 'finding')}. Commit it to see only new ones.")
-    return 0

@@ -63,7 +63,7 @@ class Checker:
             findings = sorted([*comparison.new, *personal], key=lambda finding: (finding.path, finding.span.start))
             is_narrowed = workspace.options.select or workspace.options.ignore or workspace.options.exclude
             is_whole_run = not is_narrowed and stored.path == self.baseline_path
-            result = result._replace(baselined=comparison.hidden, stale=len(comparison.stale) * is_whole_run)
+            result = result._replace(baselined=comparison.hidden, stale=(len(comparison.stale) if is_whole_run else 0))
         project_wide = {rule.name for rule in self._rules if rule.is_project_wide}
         return result._replace(
             findings=[f for f in findings if f.rule in project_wide or workspace.is_reported(f.path)]

@@ -120,7 +120,7 @@ class _Pass:
         savings: Mapping[str, int] | None = self._what_if.savings(problem.fix.texts()) if problem.fix else problem.saves
         saved = sum(savings.values()) if savings else 0
         if self._ledger not in self._context.survey.counted:
-            advice += f" (saves {saved:,} tokens for whoever installs the plugin)" * (saved > 0)
+            advice += f" (saves {saved:,} tokens for whoever installs the plugin)" if saved > 0 else ""
             savings = None
         return Finding(
             rule.name,

@@ -73,6 +73,6 @@ class Selection:
 def _as_in_gitignore(patterns: Iterable[str]) -> list[str]:
     """In our own configuration `./x` works and `x/**` is anchored, unlike in the client's patterns."""
     return [
-        ("/" + pattern[2:] if pattern.startswith("./") else pattern) + "/*" * pattern.endswith("/**")
+        ("/" + pattern[2:] if pattern.startswith("./") else pattern) + ("/*" if pattern.endswith("/**") else "")
         for pattern in patterns
     ]

@@ -35,7 +35,7 @@ def find_spoiled(ledger: Ledger, item: Import) -> Spoiled | None:
         target = ledger.memory.walker.target_of(item.importer, path)
         if ledger.project.tree.is_file(target) and has_importable_extension(target):
             span = source.span(at, at + 1 + len(written))
-            spelling = "@" + "./" * (not path[0].isascii() or path[0] in "([") + path.replace(" ", "\\ ")
+            spelling = "@" + ("./" if not path[0].isascii() or path[0] in "([" else "") + path.replace(" ", "\\ ")
             return Spoiled(span, target, spelling, _respell(span, spelling, path))
     return None
 

@@ -113,7 +113,7 @@ class Ledger:
         for entry in self.entries:
             is_memory = entry.kind in MEMORY_KINDS
             if entry.trigger and not (is_memory and entry.real_path in arrived) and any(map(entry.trigger, paths)):
-                arrived.update([entry.real_path] * is_memory)
+                arrived.update([entry.real_path] if is_memory else [])
                 triggered.append(entry)
         return triggered
 

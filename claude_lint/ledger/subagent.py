@@ -69,6 +69,6 @@ def _inherited(ledger: Ledger, name: str, agent: Agent | None) -> Iterator[Entry
 def _has_tool(agent: Agent | None, tool: str) -> bool:
     if agent is None:
         return True
-    removals = {tool, f"{tool}__*", *["mcp__*"] * tool.startswith("mcp__")}
+    removals = {tool, f"{tool}__*", *(["mcp__*"] if tool.startswith("mcp__") else [])}
     is_granted = agent.tools is None or any(own == tool or own.startswith(f"{tool}__") for own in agent.tools)
     return is_granted and removals.isdisjoint(agent.names_under("disallowedTools"))

@@ -53,7 +53,7 @@ class Plugin(Project):
     @cached_property
     def mcp_files(self) -> list[McpFile]:
         inline = self.manifest.get("mcpServers")
-        files = [*self._json_files("mcpServers", ".mcp.json"), *[Json(inline)] * bool(inline.members)]
+        files = [*self._json_files("mcpServers", ".mcp.json"), *([Json(inline)] if inline.members else [])]
         return [McpFile.read(file, needs_key=False) for file in files]
 
     @cached_property

@@ -95,7 +95,7 @@ def _effect(change: Change) -> str:
     entry = change.entry if change.entry.when in _TIMINGS or not change.before else change.before
     if change.delta:
         timing = _TIMINGS[entry.when if entry.is_fixed else When.STARTUP]
-        return f"{change.delta:+,} {timing}" + ", plus an unknown amount" * (entry.tokens is None)
+        return f"{change.delta:+,} {timing}" + (", plus an unknown amount" if entry.tokens is None else "")
     if entry.tokens is None:
         return f"{'less' if entry is not change.after else 'more'} {_TIMINGS[entry.when]}, by an unknown amount"
     return f"{change.size_delta:+,} {_TIMINGS[entry.when]}" if change.size_delta else "the same size"

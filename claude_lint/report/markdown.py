@@ -41,7 +41,7 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
         return ""
     ruler = ["--:" if name.startswith(">") else "---" for name in header]
     lines = [f"| {' | '.join(row)} |\n" for row in ([name.lstrip(">") for name in header], ruler, *rows[:MAX_ROWS])]
-    return "\n" + "".join(lines) + f"\nAnd {len(rows) - MAX_ROWS:,} more.\n" * (len(rows) > MAX_ROWS)
+    return "\n" + "".join(lines) + (f"\nAnd {len(rows) - MAX_ROWS:,} more.\n" if len(rows) > MAX_ROWS else "")
 
 
 def render(results: Sequence[Result]) -> str:

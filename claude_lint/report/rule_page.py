@@ -40,7 +40,7 @@ def _abridged(content: Content) -> str:
     for line, run in groupby((text if isinstance(text, str) else text.decode(errors="replace")).splitlines()):
         count = len(list(run))
         lines += [
-            line[:_MAX_LINE_CHARS] + "…" * (len(line) > _MAX_LINE_CHARS),
-            *[f"(and {count - 1} more like it)"] * (count > 1),
+            line[:_MAX_LINE_CHARS] + ("…" if len(line) > _MAX_LINE_CHARS else ""),
+            *([f"(and {count - 1} more like it)"] if count > 1 else []),
         ]
     return "\n".join(lines if len(lines) <= _MAX_LINES else [*lines[:3], f"(and {len(lines) - 3} more lines)"])

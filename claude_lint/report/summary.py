@@ -33,8 +33,8 @@ def cost_sentence(survey: Survey) -> str:
     unknown = left_out(survey.fixed)
     return (
         f"Fixed cost: {survey.fixed_tokens:,} tokens on every request{whom}"
-        + f" ({parts})" * bool(parts)
-        + f", plus {unknown} of unknown size" * bool(unknown)
+        + (f" ({parts})" if parts else "")
+        + (f", plus {unknown} of unknown size" if unknown else "")
     )
 
 
@@ -56,7 +56,7 @@ def with_advice(finding: Finding) -> str:
 def summary_sentences(results: Sequence[Result]) -> Iterator[str]:
     for result in results:
         if not result.survey.is_empty:
-            place = f" in {result.survey.tree.absolute(result.survey.folder)}" * (len(results) > 1)
+            place = f" in {result.survey.tree.absolute(result.survey.folder)}" if len(results) > 1 else ""
             yield cost_sentence(result.survey) + place
         if result.repair:
             before, after = result.repair.before.fixed_tokens, result.repair.after.fixed_tokens

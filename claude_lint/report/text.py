@@ -82,10 +82,10 @@ def _snippet(finding: Finding, gutter: str) -> Iterator[Line]:
     end = min(line.end, start + _SNIPPET_CHARS)
     cuts = (start, max(start, span.start), min(max(start, span.end), end), end)
     before, marked, after = (_shown(span.source.text[low:high]) for low, high in pairwise(cuts))
-    before = "…" * (start > line.start) + before
+    before = ("…" if start > line.start else "") + before
     carets = " " * display_width(before) + "^" * max(1, display_width(marked))
     yield [(f"{gutter} |", _FRAME)]
-    yield [(f"{span.line} | ", _FRAME), (before + marked + after + "…" * (end < line.end), "")]
+    yield [(f"{span.line} | ", _FRAME), (before + marked + after + ("…" if end < line.end else ""), "")]
     yield [(f"{gutter} | ", _FRAME), (f"{carets} {finding.label}", _STYLES[finding.severity])]
     yield [(f"{gutter} |", _FRAME)]
 

@@ -93,8 +93,8 @@ def _problem(ledger: Ledger, item: Import, loaded: set[str]) -> Problem | None:
 
 def _missing(ledger: Ledger, item: Import, path: str) -> Problem | None:
     tree, span = ledger.project.tree, item.mention.span
-    message = f"{quoted(path)} loads nothing: there is no such file" + f" as {tree.label(item.target)}" * (
-        item.target != path
+    message = f"{quoted(path)} loads nothing: there is no such file" + (
+        f" as {tree.label(item.target)}" if item.target != path else ""
     )
     if ("/" in path or "." in path) and (meant := next(likely_targets(ledger, item), None)):
         advice = f"write `@{meant}`: the path must be exact, and relative to this file"

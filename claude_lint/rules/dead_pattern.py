@@ -95,7 +95,7 @@ def _problems(tester: PatternTester, document: Document, kind: str, base: str) -
             )
             yield Problem(pattern.span, message, advice, severity=Severity.WARNING)
     dead = [pattern for pattern in positive if not tester.is_alive(pattern.text, base)]
-    outcome = f"so this {kind} never loads" + " for those files" * (len(dead) < len(positive))
+    outcome = f"so this {kind} never loads" + (" for those files" if len(dead) < len(positive) else "")
     unmatched = []
     for pattern in dead:
         if problem := _misspelt(tester, document, pattern, base, outcome):
@@ -120,7 +120,7 @@ def _misspelt(tester: PatternTester, document: Document, pattern: Pattern, base:
     meant, reasons = pattern.text, []
     for mistake, correction, reason in _MISTAKES:
         meant, corrections = re.subn(mistake, correction, meant)
-        reasons += [reason] * bool(corrections)
+        reasons += [reason] if corrections else []
     is_mended = bool(reasons) and tester.is_alive(meant, base)
     if not is_mended and not pattern.text.startswith("./"):
         return None

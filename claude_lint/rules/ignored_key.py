@@ -66,7 +66,7 @@ class IgnoredKey(Rule):
                 yield from _unread_switch(document.frontmatter.get("disable-model-invocation"))
             if entry.when is not When.NEVER and (problem := _failed_scope(document, entry, tester)):
                 yield problem
-            for key in _NOT_FOR_AGENTS * (entry.kind == "agent" and entry.is_fixed):
+            for key in _NOT_FOR_AGENTS if entry.kind == "agent" and entry.is_fixed else ():
                 if (node := document.frontmatter.get(key)).as_text not in ("", "false"):
                     advice = (
                         "put it in `description`" if key == "when_to_use" else f"deny `Agent({entry.name})` instead"
@@ -109,7 +109,7 @@ def _failed_scope(document: Document, entry: Entry, tester: PatternTester) -> Pr
             live = [pattern for pattern in patterns if pattern.startswith("!") or tester.is_alive(pattern, entry.base)]
             fix = Fix(f"copy `{key}` to `paths`", (add_to_frontmatter(document, paths_key(live)),), is_safe=True)
             message = f"`{key}` is ignored, so this rule loads on every request"
-            advice = "put the patterns under `paths`" + ", once they match a file" * (not live)
+            advice = "put the patterns under `paths`" + (", once they match a file" if not live else "")
             is_fixable = live and not find_damage(document, "rule")
             return Problem(frontmatter.get(key).anchor, message, advice, fix=fix if is_fixable else None)
     if frontmatter.get("alwaysApply").value is False:

@@ -107,7 +107,9 @@ def _excludes(root: Node) -> Iterator[Problem]:
     for node in root.get("claudeMdExcludes").items:
         if node.string and not re.match(r"\*\*|[/!{]|[A-Za-z]:", node.string):
             message = f"{quoted(node.string)} excludes nothing, because it is matched against absolute paths"
-            meant = "**/" + node.string.removeprefix("./").removeprefix("~/") + "**" * node.string.endswith("/")
+            meant = (
+                "**/" + node.string.removeprefix("./").removeprefix("~/") + ("**" if node.string.endswith("/") else "")
+            )
             yield _respelt(node, message, meant, is_safe=False)
         elif node.string.endswith("/"):
             yield _respelt(node, f"{quoted(node.string)} excludes nothing: a folder needs `/**`", node.string + "**")

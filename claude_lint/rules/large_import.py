@@ -72,7 +72,9 @@ def _is_covered_elsewhere(entry: Entry) -> bool:
 def _is_standing_instruction(entry: Entry, span: Span) -> bool:
     line = span.source.line_at(span.start)
     lead_in = span.source.text[max(0, line.start - 300) : line.start].rstrip().rpartition("\n")[2]
-    if "/.claude/rules/" in f"/{entry.path}" or _OBLIGATION.search(lead_in * lead_in.endswith((":", "：")) + line.text):
+    if "/.claude/rules/" in f"/{entry.path}" or _OBLIGATION.search(
+        (lead_in if lead_in.endswith((":", "：")) else "") + line.text
+    ):
         return True
     reads_as_link = _FURTHER_READING.search(line.text.replace(span.text, ""))
     is_named_so = _INSTRUCTIONS.search(entry.path.lower()) or "/.claude/" in f"/{entry.path}"

@@ -90,6 +90,6 @@ def _problem(context: Context, skill: Skill, effect: SideEffect, caller: Related
         return problem._replace(help=f"replace `user-invocable: false` with `{_KEY}: true`", severity=Severity.NOTE)
     if frontmatter.is_lost or find_damage(skill.document, skill.kind):
         return problem._replace(help=f"mend its frontmatter, then add `{_KEY}: true`")
-    frees_room = ", which frees room in the full skill listing" * context.ledger.listing.is_full
+    frees_room = ", which frees room in the full skill listing" if context.ledger.listing.is_full else ""
     fix = Fix(problem.help, (add_to_frontmatter(skill.document, f"{_KEY}: true\n"),))
     return problem._replace(help=problem.help + frees_room, fix=fix)

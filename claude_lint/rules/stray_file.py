@@ -40,7 +40,7 @@ class StrayFile(Rule):
             yield Problem(
                 entries[0].anchor,
                 f"this file{others} as {f'{kind}s' if entries[1:] else f'a {kind}'}, on every request",
-                f"move {where} out of `{kind}s`" + ", or add it to `claudeMdExcludes`" * (kind == "rule"),
+                f"move {where} out of `{kind}s`" + (", or add it to `claudeMdExcludes`" if kind == "rule" else ""),
                 saves=None if frees_room_only else {entry.real_path: entry.known_tokens for entry in entries},
                 subject=kind,
             )

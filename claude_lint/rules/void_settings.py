@@ -33,7 +33,9 @@ class VoidSettings(Rule):
         for file in context.project.settings.files:
             if file.faults:
                 has_denials = bool(file.root.get("permissions", "deny").value) or '"deny"' in file.source.text
-                yield _problem(file.faults, "all of this file is ignored" + ", deny rules included" * has_denials)
+                yield _problem(
+                    file.faults, "all of this file is ignored" + (", deny rules included" if has_denials else "")
+                )
         for servers in context.project.mcp_files:
             if servers.faults:
                 yield _problem(servers.faults, "none of this file's servers start")
@@ -63,4 +65,4 @@ def _with_its_blanks(span: Span) -> Span:
     while text[start - 1 : start] in (" ", "\t"):
         start -= 1
     has_own_line = text[start - 1 : start] in ("", "\n") and text.startswith(span.source.newline, span.end)
-    return span.source.span(start, span.end + len(span.source.newline) * has_own_line)
+    return span.source.span(start, span.end + (len(span.source.newline) if has_own_line else 0))

@@ -69,7 +69,7 @@ class ClaudeCounter:
                 quotes_a_word = text == "'" and classes[end : end + 1] == LETTER
                 opens = follows_space and start == 0 and _takes_mark(classes[0]) and not quotes_a_word
                 closes = precedes_space and end == len(chunk) and _takes_mark(classes[-1])
-                marked.append(OPEN * opens + text + CLOSE * closes)
+                marked.append((OPEN if opens else "") + text + (CLOSE if closes else ""))
             elif text in _CONTRACTIONS and marked[-1:] == ["'"] and not _is_marked_at(classes, start - 2):
                 marked[-1] += text + CLOSE
             else:

@@ -69,7 +69,7 @@ class DiskTree(Tree):
                 specs = [(prefix, self._gitignore(prefix + ".gitignore")), *specs]
             for name, kind in listing.items():
                 path, is_folder = prefix + name, kind is Kind.FOLDER
-                if name in _LOCAL_NAMES or (specs and _is_ignored(path + "/" * is_folder, specs)):
+                if name in _LOCAL_NAMES or (specs and _is_ignored(path + ("/" if is_folder else ""), specs)):
                     ignored.add(path)
                 elif not is_folder:
                     files.append(path)

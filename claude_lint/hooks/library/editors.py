@@ -70,15 +70,15 @@ class Sed:
             if skipped_depth or self._selects(index, line, number, is_last) == command.is_negated:
                 skipped_depth += (command.action == "{") - (command.action == "}")
             elif command.action in "dq":
-                return printed + [line] * (command.action == "q" and not self.is_quiet), command.action
+                return printed + ([line] if command.action == "q" and not self.is_quiet else []), command.action
             elif command.action == "s":
                 new = re.sub(r"\\.|&", lambda match: r"\0" if match[0] == "&" else match[0], command.new)
                 regex = Regex(self.dialect(command.old), command.flags.lower())
                 before, line = line, strings.substitute(self.run, regex, new, line, int("g" not in command.flags))
-                printed += [line] * ("p" in command.flags and line != before)
+                printed += [line] if "p" in command.flags and line != before else []
             elif command.action == "p":
                 printed.append(line)
-        return printed + [line] * (not self.is_quiet), ""
+        return printed + ([line] if not self.is_quiet else []), ""
 
     def _selects(self, index: int, line: str, number: int, is_last: bool) -> bool:
         def is_at(address: str) -> bool:

@@ -159,7 +159,7 @@ def grep(run: Run, *words: str) -> Value:
     options, operands = parse_options(words, "emABC")
     source = options["e"] if "e" in options else operands.pop(0)
     dialect = re.escape if "F" in options else str if options.keys() & set("EP") else from_basic
-    regex = Regex("|".join(map(dialect, source.split("\n"))), "i" * ("i" in options))
+    regex = Regex("|".join(map(dialect, source.split("\n"))), ("i" if "i" in options else ""))
     if options.keys() & set("rR"):
         run.write("" if "q" in options else run.mark(open_ended("grep -r", is_large=True), words) + "\n")
         return run.word("a status", words)
@@ -193,7 +193,7 @@ def _matching_lines(run: Run, lines: list[str], regex: Regex, options: Options) 
         elif bool(found := strings.find(run, regex, line, every="o" in options)) != ("v" in options):
             around = range(max(0, index - before), min(len(lines), index + after + 1))
             run.analysis.spend(len(around))
-            kept |= {number: f"{number + 1}:" * ("n" in options) + lines[number] for number in around}
+            kept |= {number: (f"{number + 1}:" if "n" in options else "") + lines[number] for number in around}
             if "o" in options:
                 kept[index] = "\n".join(match.groups[0] for match in found)
     return list(kept.values())

@@ -33,7 +33,7 @@ def jq(run: Run, *words: str) -> Value:
     for result in results:
         is_raw = isinstance(result, str) and (options.keys() & set("rj") or (is_gap(result) and "R" not in options))
         text = result if is_raw else run.to_json(result, None if "c" in options else 2)
-        run.write(text + "\n" * ("j" not in options))
+        run.write(text + ("\n" if "j" not in options else ""))
     return int("e" in options and not (results and run.is_true(results[-1])))
 
 

@@ -64,7 +64,9 @@ class Scoper:
             if patterns := self._patterns_of(subject):
                 if subject.spills_over:
                     scope = PathScope(patterns)
-                    missed = [place for place in places if not scope.matches(place.path + "/a" * place.is_folder)]
+                    missed = [
+                        place for place in places if not scope.matches(place.path + ("/a" if place.is_folder else ""))
+                    ]
                     in_code = [] if subject.fences else self._fenced_patterns(text)
                     patterns = [*dict.fromkeys([*patterns, *(in_code or _below(_outermost(map(_area_of, missed))))])]
                 return Proposal(patterns, f"is about {subject.name}", is_firm=True)
@@ -121,7 +123,7 @@ class Scoper:
         patterns = [p for subject in subjects for p in subject.patterns if self._layout.has_match(p)]
         for name in (name for subject in subjects for name in subject.folders):
             folders = _outermost(f for f in self._layout.folders_named(name) if posixpath.basename(f) == name)
-            patterns += _below(folders) if len(folders) == 1 else [f"**/{name}/**/*"] * bool(folders)
+            patterns += _below(folders) if len(folders) == 1 else ([f"**/{name}/**/*"] if folders else [])
         return list(dict.fromkeys(patterns))
 
 

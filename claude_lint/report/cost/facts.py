@@ -17,7 +17,11 @@ def headline(statement: Statement) -> str:
         return f"The agent {statement.agent} starts with {tokens}"
     if statement.compaction:
         return f"After compaction, {tokens} come back"
-    whom = f" for whoever installs {listed([p.project.plugin_name for p in survey.plugins])}" * survey.is_plugin_folder
+    whom = (
+        f" for whoever installs {listed([p.project.plugin_name for p in survey.plugins])}"
+        if survey.is_plugin_folder
+        else ""
+    )
     return f"Fixed cost: {tokens} on every request{whom}"
 
 
@@ -27,9 +31,9 @@ def facts(statement: Statement) -> Iterator[tuple[str, str]]:
     model, compact_window = ledger.model, auto_compact_window(ledger)
     compacts = f", and {tokens / compact_window:.1%} of the {compact_window:,} at which it compacts"
     share = f"{tokens / model.window:.1%} of the {model.window:,} tokens of {model.id}"
-    yield "Window", share + compacts * (compact_window < model.window)
+    yield "Window", share + (compacts if compact_window < model.window else "")
     whose = "your prices" if dollars.priced_as in statement.prices else f"prices of {PRICES_DATE}"
-    stand_in = f" for {dollars.priced_as}, the nearest priced model" * (dollars.priced_as != model.id)
+    stand_in = f" for {dollars.priced_as}, the nearest priced model" if dollars.priced_as != model.id else ""
     yield (
         "Money",
         f"${dollars.cached:,.2f} per 1,000 requests cached, ${dollars.uncached:,.2f} uncached ({whose}{stand_in})",
@@ -44,7 +48,10 @@ def facts(statement: Statement) -> Iterator[tuple[str, str]]:
             limit = f"invoked skills come back up to {COMPACTED_SKILLS_TOTAL:,} tokens in all, and the oldest go first"
             yield "Skills", f"{limit}. Here, {fit} of them fit"
     unknown = left_out(statement.fixed)
-    yield "Left out", f"{unknown} of unknown size, and " * bool(unknown) + "the client's own prompt, tools and skills"
+    yield (
+        "Left out",
+        (f"{unknown} of unknown size, and " if unknown else "") + "the client's own prompt, tools and skills",
+    )
 
 
 def _listing(statement: Statement) -> Iterator[tuple[str, str]]:

@@ -116,7 +116,7 @@ def _cells(cells: Sequence[Cell], box: Box, trail: tuple[str, ...]) -> Iterator[
         path = (*trail, cell.label)
         has_title = len(path) == 2 and own.height > 12 and own.width > 12
         if len(path) == 2 and cell.children:
-            title = _text(cell.label.rpartition("/")[2]) * has_title
+            title = _text(cell.label.rpartition("/")[2]) if has_title else ""
             yield f'<div class="file {path[0]}" style="{_position(own)}" aria-hidden="true"><span>{title}</span></div>'
         if cell.children:
             yield from _cells(
@@ -125,7 +125,7 @@ def _cells(cells: Sequence[Cell], box: Box, trail: tuple[str, ...]) -> Iterator[
             continue
         caption = _text(f"{' › '.join(path)}: {cell.tokens:,} tokens")
         name = _text(cell.label.rpartition("/")[2] if len(path) == 2 else cell.label)
-        classes = f"cell {path[0]}" + " section" * (len(path) == 3)
+        classes = f"cell {path[0]}" + (" section" if len(path) == 3 else "")
         yield f'<div class="{classes}" style="{_position(own)}" tabindex="0" role="img" '
         yield f'aria-label="{caption}"><span>{name}</span><span>{cell.tokens:,}</span></div>'
         yield f'<p class="caption" aria-hidden="true">{caption}</p>'

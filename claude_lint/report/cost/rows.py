@@ -33,7 +33,7 @@ def amount_of(entry: Entry) -> str:
 
 def label_of(tree: Tree, entry: Entry) -> str:
     name = "(the client's wrapper)" if entry.kind == "wrapper" else entry.name
-    return name + " (personal)" * (entry.kind != "wrapper" and tree.is_personal(entry.path))
+    return name + (" (personal)" if entry.kind != "wrapper" and tree.is_personal(entry.path) else "")
 
 
 def rows_of(tree: Tree, entries: Sequence[Entry], *, is_complete: bool) -> Iterator[Row]:

@@ -79,7 +79,11 @@ class _Report:
             _item(
                 f"{ledger.fixed_tokens:,}",
                 ledger.project.plugin_name,
-                f"claude-lint cost {ledger.project.folder}" * (ledger.project.folder != statement.survey.folder),
+                (
+                    f"claude-lint cost {ledger.project.folder}"
+                    if ledger.project.folder != statement.survey.folder
+                    else ""
+                ),
             )
             for ledger in sorted(statement.survey.plugins, key=lambda ledger: -ledger.fixed_tokens)
         ]
@@ -99,7 +103,7 @@ class _Report:
                 (_bar(row.tokens, widest), _COLOURS.get(row.kind, "blue")),
             ]
             reason = row.entry.reason if row.entry and (with_reasons or self._detail.all) else _remark(row)
-            label = "  " * (row.depth - 1) + "└ " * bool(row.depth) + _short(row.label)
+            label = "  " * (row.depth - 1) + ("└ " if row.depth else "") + _short(row.label)
             lines.append([*lead, (f" {row.kind:<7} ", "dim"), (label, ""), (f"  {reason}", "dim")])
             lines += self._inside(row.entry, width) if row.entry else []
         return lines
@@ -120,7 +124,7 @@ class _Report:
         shown = sorted((e for e in entries if e not in opaque), key=lambda entry: -entry.known_tokens)
         lines = [_item(amount_of(entry), label_of(self._tree, entry), self._timing(entry)) for entry in shown]
         rest = _item("unknown", plural(len(opaque), "hook"), "only a run would show the output")
-        return [*self._abridged(lines), *[rest] * bool(opaque)]
+        return [*self._abridged(lines), *([rest] if opaque else [])]
 
     def _timing(self, entry: Entry) -> str:
         if self._detail.all:
