@@ -18,7 +18,7 @@ from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
 
 MAX_FINDINGS_PER_RULE = 2_000
-_GENERATED = deferred(r"(?:<!--|^#|^>).{0,80}(?:do not edit|auto-?generated|generated (?:by|from))", re.I | re.M)
+_GENERATED = deferred(r"(?:<!--|^>).{0,80}(?:do not edit|auto-?generated|generated (?:by|from))", re.I | re.M)
 
 
 class Lint(NamedTuple):

@@ -42,9 +42,9 @@ def advice_of(finding: Finding) -> str:
     """The help, with the saving on its first line."""
     first, newline, rest = finding.help.partition("\n")
     if saved := finding.tokens_saved:
-        effect = f"saves {plural(saved, 'token')}" if saved > 0 else f"then loads {plural(-saved, 'more token')}"
-        is_estimate = finding.fix is None and saved > 0
-        first += f" ({effect.replace('saves', 'saves about') if is_estimate else effect} on every request)"
+        saves = "saves" if finding.fix else "saves about"
+        effect = f"{saves} {plural(saved, 'token')}" if saved > 0 else f"then loads {plural(-saved, 'more token')}"
+        first += f" ({effect} on every request)"
     return first + newline + rest
 
 

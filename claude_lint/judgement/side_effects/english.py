@@ -123,7 +123,7 @@ def _mood_after(mood: Mood, words: list[str], owned: int) -> Mood:
     is_order = is_verb(words[0]) or words[0].startswith("`")
     if mood == "open" and words[0] in word_set("stance", "relays") and len(words) == 1:
         return "disowned"
-    if owned == 0 and word_set("english", "hesitations").intersection(words[1:3]):
+    if owned <= 1 and word_set("english", "hesitations").intersection(words[owned + 1 : owned + 2]):
         return "instruction"  # "Do not ask, just push"
     if owned < len(words) and not (is_order and owned > 1 and words[owned] in ("no", "not", "without")):
         return "disowned"
