@@ -11,7 +11,7 @@ import pytest
 from case_files import write_files
 from hypothesis import HealthCheck, settings
 
-from claude_lint.cli.app import run
+from claude_lint.cli.replay import run
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

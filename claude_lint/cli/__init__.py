@@ -14,7 +14,7 @@ def main() -> None:
     # A run is short and keeps nearly all that it builds, so looking for cycles only costs time.
     gc.set_threshold(200_000)
     try:
-        from claude_lint.cli.app import run
+        from claude_lint.cli.replay import run
 
         status = run(sys.argv[1:])
         gc.freeze()

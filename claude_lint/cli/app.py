@@ -13,6 +13,7 @@ from claude_lint.cli.diff import diff
 from claude_lint.cli.init import init
 from claude_lint.cli.output import notify
 from claude_lint.cli.rule import rule
+from claude_lint.engine.cache import Cache
 from claude_lint.errors import LintError
 
 if TYPE_CHECKING:
@@ -44,9 +45,9 @@ def app() -> None:
     """
 
 
-def run(arguments: list[str]) -> int:
+def dispatch(arguments: list[str], cache: Cache | None) -> int:
     try:
-        return int(app.main(arguments, "claude-lint", standalone_mode=False) or 0)
+        return int(app.main(arguments, "claude-lint", standalone_mode=False, obj=cache) or 0)
     except click.Abort:
         raise KeyboardInterrupt from None
     except click.ClickException as error:

@@ -1,13 +1,12 @@
 """`claude-lint check`."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from claude_lint.cli import EXIT_COULD_NOT_RUN, EXIT_FAILED
-from claude_lint.cli.output import emit, notify, wants_colour
+from claude_lint.cli.output import deliver, wants_colour
 from claude_lint.cli.shared import (
     list_option,
     output_options,
@@ -16,7 +15,6 @@ from claude_lint.cli.shared import (
     user_option,
 )
 from claude_lint.engine.cache import Cache, Output
-from claude_lint.engine.installed import has_rule_plugins
 from claude_lint.engine.options import Options
 from claude_lint.tree.disk import DiskTree
 from claude_lint.tree.location import locate
@@ -45,7 +43,8 @@ from claude_lint.tree.location import locate
 @user_option
 @project_options
 @plugin_option
-def check(paths: Sequence[str], output_file: str | None, **flags: Any) -> int:
+@click.pass_obj
+def check(cache: Cache | None, /, paths: Sequence[str], output_file: str | None, **flags: Any) -> int:
     """Lint the project in each folder, or each file within its project."""
     paths = paths or ["."]
     options = Options(**{name: flags[name] for name in Options._fields if name in flags})
@@ -62,11 +61,11 @@ def check(paths: Sequence[str], output_file: str | None, **flags: Any) -> int:
 
         output = fix(paths, options, form, output_file, unsafe=flags["unsafe_fixes"])
     else:
-        output = _replay_or_lint(paths, options, form, wants_colour(output_file), use_cache=not flags["no_cache"])
-    emit(output.text, output_file)
-    for notice in output.notices:
-        notify(notice)
-    return 0 if flags["exit_zero"] and output.status == EXIT_FAILED else output.status
+        # A named configuration and the home directory are not among what the cache compares.
+        is_replayable = not (flags["no_cache"] or output_file or options.plugins or options.config_file or options.user)
+        output = _lint(paths, options, form, wants_colour(output_file), cache if is_replayable else None)
+    is_forgiven = flags["exit_zero"] and output.status == EXIT_FAILED
+    return deliver(output._replace(status=0) if is_forgiven else output, output_file)
 
 
 def _form_of(flags: dict[str, Any]) -> str:
@@ -86,14 +85,11 @@ def _form_of(flags: dict[str, Any]) -> str:
     return "statistics" if flags["statistics"] else "diff" if flags["diff"] else str(flags["output_format"])
 
 
-def _replay_or_lint(paths: Sequence[str], options: Options, form: str, colour: bool, *, use_cache: bool) -> Output:
-    locations = [locate(path) for path in paths]
-    # What a plugin's code or a named configuration says does not pass through the tree, so it cannot be replayed.
-    is_replayable = not (options.plugins or options.config_file or options.user or has_rule_plugins())
-    request = (locations, options, form, colour, os.getcwd())
-    cache = Cache([location.root for location in locations], request) if use_cache and is_replayable else None
-    if cache and (output := cache.load()):
-        return output
+def _lint(paths: Sequence[str], options: Options, form: str, colour: bool, cache: Cache | None) -> Output:
+    cache = cache if cache and cache.is_usable else None
+    if cache:
+        for path in paths:
+            cache.prepare(locate(path).root)
     from claude_lint.cli.runs import lint
 
     output = lint(paths, options, form, colour, cache.make_tree if cache else DiskTree)

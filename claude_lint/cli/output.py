@@ -3,6 +3,8 @@
 import os
 import sys
 
+from claude_lint.cli import EXIT_COULD_NOT_RUN
+from claude_lint.engine.cache import Output
 from claude_lint.errors import LintError
 from claude_lint.report.terminal import printable
 
@@ -32,3 +34,15 @@ def emit(text: str, output_file: str | None = None) -> None:
 
 def notify(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def deliver(output: Output, output_file: str | None = None) -> int:
+    """Returns the exit status."""
+    try:
+        emit(output.text, output_file)
+    except LintError as error:
+        notify(f"error: {error}")
+        return EXIT_COULD_NOT_RUN
+    for notice in output.notices:
+        notify(notice)
+    return output.status

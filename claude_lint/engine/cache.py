@@ -9,11 +9,12 @@ import os
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 
 import claude_lint
-from claude_lint.engine.installed import distributions
+from claude_lint.engine.installed import distributions, has_rule_plugins
 from claude_lint.errors import UnreadableError
 from claude_lint.tree import Inventory, Kind, Tree
 from claude_lint.tree.disk import DiskTree
@@ -36,9 +37,9 @@ def _digest(answer: Any) -> str:
 
 
 class RecordingTree(Tree):
-    def __init__(self, root: str, home: str | None) -> None:
-        super().__init__(root, home)
-        self._disk = DiskTree(root, home)
+    def __init__(self, disk: DiskTree) -> None:
+        super().__init__(disk.root, disk.home)
+        self._disk = disk
         self.answers: list[tuple[str, tuple[str, ...], str]] = []
 
     def ask(self, question: str, *arguments: str) -> Any:
@@ -71,55 +72,60 @@ class RecordingTree(Tree):
 
 
 class Cache:
-    def __init__(self, roots: list[str], request: object) -> None:
+    def __init__(self, roots: set[str], request: object) -> None:
         """`request` is everything else that the output depends on."""
+        self._disks = {root: DiskTree(root) for root in roots}
         self._trees: list[RecordingTree] = []
         self._folder = _cache_folder()
-        self._path = os.path.join(self._folder, _digest(repr((roots, request))) + ".json")
-        self._is_usable = not any(
-            (self._folder + os.sep).startswith(os.path.join(os.path.normpath(r), "")) for r in roots
-        )
-        self._program = _program_digest()
+        self._path = os.path.join(self._folder, _digest(repr((sorted(roots), request))) + ".json")
+        is_in_project = any((self._folder + os.sep).startswith(os.path.join(os.path.normpath(r), "")) for r in roots)
+        # What a plugin's code does is not seen by the tree, so it cannot be replayed.
+        self.is_usable = not is_in_project and not has_rule_plugins()
 
-    def make_tree(self, root: str, home: str | None) -> Tree:
-        self._trees.append(RecordingTree(root, home))
+    def prepare(self, root: str) -> None:
+        self._disks[root].start_inventory()
+
+    def make_tree(self, root: str, _home: str | None) -> Tree:
+        self._trees.append(RecordingTree(self._disks[root]))
         return self._trees[-1]
 
     def load(self) -> Output | None:
-        if not self._is_usable:
+        if not self.is_usable:
             return None
-        with suppress(OSError, ValueError), open(self._path, "rb") as file:
+        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError), open(self._path, "rb") as file:
             checksum, _, payload = file.read().partition(b"\n")
-            if checksum.decode() == _digest(self._program.encode() + payload):
-                trees, output = json.loads(payload)
-                return Output(*output) if all(_still_holds(*tree) for tree in trees) else None
+            trees, output = json.loads(payload)
+            for root, _ in trees:
+                self.prepare(root)
+            if checksum == self._checksum(payload) and all(self._still_holds(*tree) for tree in trees):
+                return Output(*output)
         return None
 
     def store(self, output: Output) -> None:
-        if not self._is_usable:
-            return
-        payload = json.dumps([[(tree.root, tree.home, tree.answers) for tree in self._trees], output]).encode()
+        payload = json.dumps([[(tree.root, tree.answers) for tree in self._trees], output]).encode()
         staged = f"{self._path}.{os.getpid()}"
         with suppress(OSError):
             os.makedirs(self._folder, mode=0o700, exist_ok=True)
             with open(staged, "wb") as file:
-                file.write(_digest(self._program.encode() + payload).encode() + b"\n" + payload)
+                file.write(self._checksum(payload) + b"\n" + payload)
             os.replace(staged, self._path)
             own = [entry for entry in os.scandir(self._folder) if entry.name[64:69] == ".json"]
             if len(own) > MAX_ENTRIES:
                 for entry in sorted(own, key=lambda entry: entry.stat().st_mtime)[: MAX_ENTRIES // 2]:
                     os.unlink(entry)
 
+    def _checksum(self, payload: bytes) -> bytes:
+        return _digest(_program_digest().encode() + payload).encode()
 
-def _still_holds(root: str, home: str | None, answers: list[Any]) -> bool:
-    """In the order of the run, so a file is opened only once its folder is known to be unchanged."""
-    tree = RecordingTree(root, home)
-    for question, arguments, digest in answers:
-        with suppress(UnreadableError):
-            tree.ask(question, *arguments)
-        if tree.answers[-1][2] != digest:
-            return False
-    return True
+    def _still_holds(self, root: str, answers: list[Any]) -> bool:
+        """In the order of the run, so a file is opened only once its folder is known to be unchanged."""
+        tree = RecordingTree(self._disks[root])
+        for question, arguments, digest in answers:
+            with suppress(UnreadableError):
+                tree.ask(question, *arguments)
+            if tree.answers[-1][2] != digest:
+                return False
+        return True
 
 
 def _cache_folder() -> str:
@@ -127,6 +133,7 @@ def _cache_folder() -> str:
     return os.path.realpath(os.environ.get("CLAUDE_LINT_CACHE_DIR") or os.path.join(base, "claude-lint"))
 
 
+@cache
 def _program_digest() -> str:
     digest = sha256(repr((sys.version, distributions())).encode())
     for folder, subfolders, names in os.walk(claude_lint.__path__[0]):

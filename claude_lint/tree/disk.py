@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from threading import Thread
 from typing import TYPE_CHECKING
 
 from claude_lint.errors import UnreadableError
@@ -21,6 +22,9 @@ def posix(path: str) -> str:
 
 
 class DiskTree(Tree):
+    _git: Thread | None = None
+    _from_git: Inventory | None = None
+
     def list_folder(self, real: str) -> Mapping[str, Kind]:
         try:
             with os.scandir(self.absolute(real).rstrip("/") + "/") as entries:
@@ -41,23 +45,29 @@ class DiskTree(Tree):
     def has_execute_bit(self, real: str) -> bool:
         return os.name == "nt" or bool(os.stat(self.absolute(real)).st_mode & 0o111)
 
+    def start_inventory(self) -> None:
+        """Let git list the files while the program is still loading."""
+        if self._git is None and ".git" in self._listing("."):
+            self._git = Thread(target=self._ask_git, daemon=True)
+            self._git.start()
+
     def take_inventory(self) -> Inventory:
-        if ".git" in self._listing("."):
-            with suppress(git.GitError):
-                return self._ask_git()
-        return self._walk_by_gitignore()
+        self.start_inventory()
+        if self._git:
+            self._git.join()
+        return self._from_git or self._walk_by_gitignore()
 
     def would_ignore(self, path: str) -> bool:
         with suppress(git.GitError):  # which is also how git says no
             return bool(git.run(self.root, "check-ignore", "--", path))
         return self.is_personal(path)
 
-    def _ask_git(self) -> Inventory:
+    def _ask_git(self) -> None:
         untracked = ("ls-files", "-z", "--others", "--exclude-standard", *(f"--exclude={n}" for n in _LOCAL_NAMES))
-        with git.start(self.root, *untracked, "--ignored", "--directory") as listing_ignored:
+        with suppress(git.GitError, OSError), git.start(self.root, *untracked, "--ignored", "--directory") as other:
             files = git.split_names(git.run(self.root, *untracked, "--cached"))
-            ignored = git.split_names(git.finish(listing_ignored))
-        return Inventory(files, frozenset(path.rstrip("/") for path in ignored))
+            ignored = git.split_names(git.finish(other))
+            self._from_git = Inventory(files, frozenset(path.rstrip("/") for path in ignored))
 
     def _walk_by_gitignore(self) -> Inventory:
         files: list[str] = []
