@@ -9,6 +9,7 @@ from claude_lint.cli import EXIT_COULD_NOT_RUN, EXIT_FAILED
 from claude_lint.cli.output import deliver, wants_colour
 from claude_lint.cli.shared import (
     list_option,
+    options_from,
     output_options,
     plugin_option,
     project_options,
@@ -47,7 +48,7 @@ from claude_lint.tree.location import locate
 def check(cache: Cache | None, /, paths: Sequence[str], output_file: str | None, **flags: Any) -> int:
     """Lint the project in each folder, or each file within its project."""
     paths = paths or ["."]
-    options = Options(**{name: flags[name] for name in Options._fields if name in flags})
+    options = options_from(flags)
     options = options._replace(
         use_baseline=not flags["no_baseline"], fail_on="never" if flags["exit_zero"] else options.fail_on
     )

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from claude_lint.cli.output import emit, notify, wants_colour
-from claude_lint.cli.shared import notices_about, output_options, project_options, user_option
-from claude_lint.engine.options import Options
+from claude_lint.cli.shared import notices_about, options_from, output_options, project_options, user_option
 
 if TYPE_CHECKING:
     from claude_lint.engine.workspace import Workspace
@@ -35,7 +34,7 @@ def cost(path: str, output_format: str, output_file: str | None, touch: Sequence
 
     if flags["agent"] and flags["after_compact"]:
         raise click.UsageError("--agent cannot be used with --after-compact")
-    [workspace] = open_workspaces([path], Options(**{name: flags[name] for name in Options._fields if name in flags}))
+    [workspace] = open_workspaces([path], options_from(flags))
     survey = workspace.survey([_touched(workspace, file) for file in touch])
     statement = Statement.of(survey, workspace.config.prices, flags["agent"], flags["after_compact"])
     detail = text.Detail(flags["show_all"], flags["sections"], flags["text"])

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from claude_lint.client.models import TOKENIZERS
+from claude_lint.engine.options import Options
 
 if TYPE_CHECKING:
     from claude_lint.ledger import Survey
@@ -59,6 +60,10 @@ def list_option(name: str, metavar: str, help_text: str) -> Callable[[Command], 
         return tuple(part.strip() for value in values for part in value.split(",") if part.strip())
 
     return click.option(name, multiple=True, callback=split, metavar=metavar, help=help_text)
+
+
+def options_from(flags: dict[str, Any]) -> Options:
+    return Options(**{name: flags[name] for name in Options._fields if name in flags})
 
 
 def notices_about(survey: "Survey") -> Iterator[str]:

@@ -1,3 +1,1 @@
-"""Dated facts about Claude Code, as data. docs/client.md says how they were observed."""
-
-OBSERVED_VERSION = "2.1.358"
+"""Facts about Claude Code 2.1.358, as data. docs/client.md says how they were observed."""

@@ -1,6 +1,7 @@
 """Checking a workspace from start to end: lint, compare with the baseline, and perhaps fix."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from claude_lint.engine.baseline import BASELINE_FILE, Baseline
@@ -54,17 +55,17 @@ class Checker:
         survey = survey or workspace.survey()
         findings, crashes = lint(survey, workspace.config, self._rules)
         result = Result(survey, findings, crashes, workspace.config.fail_on)
+        project_wide = {rule.name for rule in self._rules if rule.is_project_wide}
         if workspace.options.use_baseline and (stored := self._nearest_baseline()):
             shared = (
                 findings if survey.shared is survey else lint(survey.shared, workspace.config, self._rules).findings
             )
             comparison = Baseline.parse(stored).compare(shared, survey.shared.ledger.tokenizer)
-            personal = [f for f in findings if survey.tree.is_personal(f.path) and f.rule != "over-budget"]
+            personal = [f for f in findings if survey.tree.is_personal(f.path) and f.rule not in project_wide]
             findings = sorted([*comparison.new, *personal], key=lambda finding: (finding.path, finding.span.start))
             is_narrowed = workspace.options.select or workspace.options.ignore or workspace.options.exclude
             is_whole_run = not is_narrowed and stored.path == self.baseline_path
             result = result._replace(baselined=comparison.hidden, stale=(len(comparison.stale) if is_whole_run else 0))
-        project_wide = {rule.name for rule in self._rules if rule.is_project_wide}
         return result._replace(
             findings=[f for f in findings if f.rule in project_wide or workspace.is_reported(f.path)]
         )
@@ -73,10 +74,11 @@ class Checker:
         """The result holds what is left."""
         from claude_lint.engine.fixer import Fixer
 
-        repair = Fixer(self._workspace.survey(), lambda s: self.check(s).findings, self._rules, unsafe=unsafe).run()
+        check = cache(self.check)  # the loop asks again about the survey that it has just accepted
+        repair = Fixer(self._workspace.survey(), lambda s: check(s).findings, self._rules, unsafe=unsafe).run()
         if write:
             self._write(repair.texts)
-        result = self.check(repair.after)
+        result = check(repair.after)
         declined = {finding.identity for finding, _ in repair.declined}
         findings = [f._replace(fix=None) if f.identity in declined else f for f in result.findings]
         return result._replace(findings=findings, repair=repair)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from claude_lint.engine.linter import silent_failures
@@ -33,8 +34,7 @@ class Fixer:
         self._rules = rules
         self._unsafe = unsafe
         self._repair = Repair(survey, survey, {}, [], [])
-        self._findings = find(survey)
-        self._failures = self._count_failures(survey)
+        self._failures_in = cache(self._count_failures)
 
     def run(self) -> Repair:
         for _ in range(MAX_ROUNDS):
@@ -48,7 +48,7 @@ class Fixer:
         declined = {finding.identity for finding, _ in self._repair.declined}
         jobs = [
             (f, f.fix)
-            for f in self._findings
+            for f in self._find(self._repair.after)
             if f.fix and (f.fix.is_safe or self._unsafe) and f.identity not in declined
         ]
         jobs = [job for job in jobs if not job[1].new_files] or jobs
@@ -66,22 +66,21 @@ class Fixer:
         base = self._repair.before
         texts = self._repair.texts | {path: text for _, fix in jobs for path, text in fix.texts().items()}
         trial = base.over(EditedTree(base.tree, texts))
-        findings, failures = self._find(trial), self._count_failures(trial)
-        objection = self._objection(jobs, findings, failures)
+        objection = self._objection(jobs, trial)
         if not objection:
             self._repair = self._repair._replace(after=trial, texts=texts, applied=[*self._repair.applied, *jobs])
-            self._findings, self._failures = findings, failures
         elif len(jobs) == 1:
             self._repair.declined.append((jobs[0][0], objection))
         else:
             self._try(jobs[: len(jobs) // 2])
             self._try(jobs[len(jobs) // 2 :])
 
-    def _objection(self, jobs: list[Job], findings: list[Finding], failures: Counter[tuple[str, str]]) -> str:
-        for rule, path in failures - self._failures:
+    def _objection(self, jobs: list[Job], trial: Survey) -> str:
+        current = self._repair.after
+        for rule, path in self._failures_in(trial) - self._failures_in(current):
             return f"{path} would then have a `{rule}` finding"
-        resolved = Counter(f.identity for f in self._findings) - Counter(f.identity for f in findings)
-        tree = self._repair.after.tree
+        resolved = Counter(f.identity for f in self._find(current)) - Counter(f.identity for f in self._find(trial))
+        tree = current.tree
         for finding, fix in jobs:
             if finding.identity not in resolved and (finding.tokens_saved or 0) <= 0:
                 return "it would neither resolve the finding nor save anything"

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from claude_lint.config import Config
-from claude_lint.engine.selection import Selection
+from claude_lint.engine.selection import Selection, default_thresholds
 from claude_lint.errors import LintError
 from claude_lint.finding import Finding, Fix, Problem
 from claude_lint.ledger import Ledger, Survey
@@ -40,7 +40,7 @@ def lint(survey: Survey, config: Config, rules: Sequence[Rule]) -> Lint:
 
 def silent_failures(survey: Survey, rules: Sequence[Rule]) -> list[tuple[str, Problem]]:
     """Every one, whatever is selected or suppressed."""
-    thresholds = {key: value for rule in rules for key, value in rule.thresholds.items()}
+    thresholds = default_thresholds(rules)
     return [
         (rule.name, problem)
         for ledger in survey.linted

@@ -1,14 +1,14 @@
 """What a number of tokens means: room in the window, money, and where work adds most."""
 
-import re
 from collections.abc import Mapping
 from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from claude_lint.client.models import Price, nearest_price
-from claude_lint.client.settings import AUTO_COMPACT_MAX, AUTO_COMPACT_MIN, AUTO_COMPACT_VARIABLE
+from claude_lint.client.settings import AUTO_COMPACT_MIN, AUTO_COMPACT_VARIABLE
 from claude_lint.ledger.entry import Entry, When, total
 from claude_lint.ledger.ledger import Ledger
+from claude_lint.project.settings import read_compact_variable
 from claude_lint.regexes import deferred
 
 REQUESTS = 1_000
@@ -42,8 +42,8 @@ def dollars(ledger: Ledger, tokens: int, prices: Mapping[str, Price]) -> Dollars
 def auto_compact_window(ledger: Ledger) -> int:
     """The model's own window, unless the settings ask for a smaller one."""
     settings = ledger.project.settings
-    if digits := re.match(r"\d{1,15}", settings.variable(AUTO_COMPACT_VARIABLE).strip()):
-        return min(max(int(digits[0]), AUTO_COMPACT_MIN), AUTO_COMPACT_MAX, ledger.model.window)
+    if reading := read_compact_variable(settings.variable(AUTO_COMPACT_VARIABLE)):
+        return min(reading[1], ledger.model.window)
     asked = (settings.get(*keys, "autoCompactWindow").number for keys in (("modelSettings", ledger.model.id), ()))
     window = next((tokens for tokens in asked if tokens and tokens >= AUTO_COMPACT_MIN), ledger.model.window)
     return int(min(window, ledger.model.window))

@@ -8,7 +8,7 @@ from claude_lint.hooks import Bound
 from claude_lint.ledger.entry import Cause, Entry, When, never
 from claude_lint.ledger.walk import Visit, Walker, has_importable_extension
 from claude_lint.project import Project
-from claude_lint.project.reader import Misplaced, Mistake
+from claude_lint.project.reader import Misplaced
 from claude_lint.syntax.patterns import PathScope
 from claude_lint.tokens import Counter
 from claude_lint.tree import Tree
@@ -119,10 +119,10 @@ class Memory:
             real = self._tree.resolve(path) or path
             if real != path and not has_importable_extension(real):
                 reason, remedy = "it links to a kind of file that is not read", "make the `.md` file the real one"
-                reader.note(Misplaced(path, "rule", Mistake.EXTENSION, reason, remedy))
+                reader.note(Misplaced(path, "rule", reason, remedy))
             elif real != path and label != client.USER_LABEL and self.walker.is_external(path):
                 reason = "it links outside the folder where Claude Code starts, which each user must approve"
-                reader.note(Misplaced(path, "rule", Mistake.OUTSIDE, reason, "copy it in", is_often_deliberate=True))
+                reader.note(Misplaced(path, "rule", reason, "copy it in", is_often_deliberate=True))
             else:
                 yield Root(path if self.walker.is_excluded(path) else real, "rule", folder, label)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from claude_lint.project.agents import Agent, find_agents
 from claude_lint.project.mcp import McpFile
 from claude_lint.project.project import Project
-from claude_lint.project.reader import Misplaced, Mistake, Reader
+from claude_lint.project.reader import Misplaced, Reader
 from claude_lint.project.settings import Settings, SettingsFile
 from claude_lint.project.skills import SKILL_FILE, Skill, find_commands, find_skills
 from claude_lint.project.styles import Style, find_styles
@@ -91,7 +91,7 @@ class Plugin(Project):
             if not any(self.tree.relative(place, folder) for place in self._declared(name)):
                 reason = f"`{name}` belongs beside `{MANIFEST_FOLDER}`, not inside it"
                 for path in self.tree.walk(folder):
-                    self.reader.note(Misplaced(path, kind, Mistake.PLACE, reason, "move the folder up"))
+                    self.reader.note(Misplaced(path, kind, reason, "move the folder up"))
             for place in self._declared(name):
                 _note_if_missing(self.reader, self.manifest.get(name), place, kind)
 
@@ -151,7 +151,7 @@ def find_plugins(project: Project) -> list[Plugin]:
 def _note_if_missing(reader: Reader, declaration: Node, path: str, kind: str) -> None:
     if not reader.tree.kind(path) and not reader.tree.leads_outside(path):
         reason = f"the manifest names {path}, which does not exist"
-        reader.note(Misplaced(path, kind, Mistake.DANGLING, reason, "correct the path", named_at=declaration.span))
+        reader.note(Misplaced(path, kind, reason, "correct the path", named_at=declaration.span))
 
 
 def _read_manifest(reader: Reader, folder: str, name: str) -> Node:

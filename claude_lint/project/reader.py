@@ -1,6 +1,5 @@
 """Reading configuration files, and keeping track of those that cannot be used."""
 
-from enum import StrEnum
 from typing import NamedTuple
 
 from claude_lint.errors import UnreadableError
@@ -10,27 +9,18 @@ from claude_lint.syntax.json import Json, parse_json
 from claude_lint.tree import Kind, Tree
 
 
-class Mistake(StrEnum):
-    """Why a file that looks like configuration is not read."""
-
-    LETTER_CASE = "letter-case"
-    EXTENSION = "extension"
-    FLAT_SKILL = "flat-skill"
-    DEEP_SKILL = "deep-skill"
-    PLACE = "place"
-    DANGLING = "dangling"
-    OUTSIDE = "outside"
-
-
 class Misplaced(NamedTuple):
+    """A file that looks like configuration, but is not read."""
+
     path: str
     kind: str
-    mistake: Mistake
     reason: str
     remedy: str
     is_often_deliberate: bool = False
     named_at: Span | None = None
     """Where it is declared, if the file itself is not there."""
+    is_material: bool = False
+    """It lies among the commands for them to use, and is no mistake."""
 
 
 class Reader:
@@ -73,7 +63,16 @@ class Reader:
             elif path.lower().endswith((".md", ".mdc", ".markdown", ".mdx", ".txt")):
                 reason = "only files that end in lower-case `.md` are read there"
                 is_data = kind != "rule" and not path.lower().endswith(".md")
-                self.note(Misplaced(path, kind, Mistake.EXTENSION, reason, "change the extension to `.md`", is_data))
+                self.note(
+                    Misplaced(
+                        path,
+                        kind,
+                        reason,
+                        "change the extension to `.md`",
+                        is_data,
+                        is_material=is_data and kind == "command",
+                    )
+                )
             elif "." not in path.rpartition("/")[2]:
                 self.is_reachable(path, kind)
         return found
@@ -84,12 +83,10 @@ class Reader:
             return True
         if self.tree.leads_outside(path):
             reason = "it links outside the repository, which is read only with --user"
-            self.note(Misplaced(path, kind, Mistake.OUTSIDE, reason, "move its target into the repository", True))
+            self.note(Misplaced(path, kind, reason, "move its target into the repository", True))
         else:
             # The target may be generated, installed or in a submodule.
-            self.note(
-                Misplaced(path, kind, Mistake.DANGLING, "it is a link to nothing", "mend or remove the link", True)
-            )
+            self.note(Misplaced(path, kind, "it is a link to nothing", "mend or remove the link", True))
         return False
 
     def note(self, misplaced: Misplaced) -> None:

@@ -1,10 +1,12 @@
 """Settings files, the mistakes that void them, and how their layers combine."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from claude_lint.client.events import GUARD_EVENTS
-from claude_lint.client.settings import REQUIRED_FIELDS, SHAPES
+from claude_lint.client.extensions import TRUE_WORDS
+from claude_lint.client.settings import AUTO_COMPACT_MAX, AUTO_COMPACT_MIN, REQUIRED_FIELDS, SHAPES
 from claude_lint.project.hooks import HookBlock, read_hooks
 from claude_lint.project.shapes import shape_faults
 from claude_lint.source import Source, Span
@@ -74,7 +76,7 @@ class Settings:
         return self.get("env", name).as_text
 
     def is_on(self, variable: str) -> bool:
-        return self.variable(variable).lower() in ("1", "true", "yes", "on")
+        return self.variable(variable).lower() in TRUE_WORDS
 
     def denied(self, *tools: str) -> set[str]:
         """The specifiers denied for these tools. The empty one stands for the whole tool."""
@@ -87,3 +89,9 @@ class Settings:
         values = [(file.layer, file.root.get("disableAllHooks").value) for file in self.in_effect]
         local = [value for layer, value in values if layer == "local" and value is not None]
         return bool(local[-1]) if local else any(value for _, value in values)
+
+
+def read_compact_variable(text: str) -> tuple[int, int] | None:
+    """The number that the client reads from the start of the text, and the window that it makes of it."""
+    digits = re.match(r"\d{1,15}", text.strip())
+    return (int(digits[0]), min(max(int(digits[0]), AUTO_COMPACT_MIN), AUTO_COMPACT_MAX)) if digits else None

@@ -8,7 +8,7 @@ from typing import Literal
 
 from claude_lint.client.extensions import FALLBACK_DESCRIPTION_CAP, MAX_ALIAS_LENGTH, RESERVED_SKILL_FOLDERS
 from claude_lint.project.document import Document
-from claude_lint.project.reader import Misplaced, Mistake, Reader
+from claude_lint.project.reader import Misplaced, Reader
 from claude_lint.regexes import deferred
 from claude_lint.source import Span
 from claude_lint.syntax.text import collation_key, trim, utf16_length, utf16_prefix
@@ -78,7 +78,7 @@ def find_skills(reader: Reader, folder: str, base: str) -> Iterator[Skill]:
         if SKILL_FILE not in tree.names(own):
             _note_near_misses(reader, own)
         elif name.lower() in RESERVED_SKILL_FOLDERS:
-            reader.note(Misplaced(path, "skill", Mistake.PLACE, f"the folder name `{name}` is reserved", "rename it"))
+            reader.note(Misplaced(path, "skill", f"the folder name `{name}` is reserved", "rename it"))
         elif reader.is_reachable(path, "skill") and (document := reader.document(path)):
             yield Skill("skill", name, path, document, base)
 
@@ -93,16 +93,16 @@ def _note_near_misses(reader: Reader, own: str) -> None:
         is_described = bool(document and document.frontmatter.get("description").value)
         remedy = f"move it to `{'NAME' if stem == 'SKILL' else stem}/{SKILL_FILE}`"
         reason = "a skill needs a folder of its own"
-        reader.note(Misplaced(own, "skill", Mistake.FLAT_SKILL, reason, remedy, not is_described))
+        reader.note(Misplaced(own, "skill", reason, remedy, not is_described))
     for path in reader.tree.walk(own):
         name = posixpath.basename(path)
         if reader.tree.parent(path) == own and name.lower() in ("skill.md", "skills.md"):
             reason = f"the file must be named exactly `{SKILL_FILE}`"
-            reader.note(Misplaced(path, "skill", Mistake.LETTER_CASE, reason, f"rename it to `{SKILL_FILE}`"))
+            reader.note(Misplaced(path, "skill", reason, f"rename it to `{SKILL_FILE}`"))
         elif name == SKILL_FILE:
             reason = "only folders directly under `skills` are searched"
             is_parked = stem.startswith(("_", ".")) or stem.lower() in ("archive", "archived", "disabled", "templates")
-            reader.note(Misplaced(path, "skill", Mistake.DEEP_SKILL, reason, "move or link its folder up", is_parked))
+            reader.note(Misplaced(path, "skill", reason, "move or link its folder up", is_parked))
 
 
 def find_commands(reader: Reader, folder: str, base: str) -> Iterator[Skill]:
@@ -113,7 +113,7 @@ def find_commands(reader: Reader, folder: str, base: str) -> Iterator[Skill]:
         own = tree.parent(path)
         if skill_files.get(own, path) != path:
             reason, remedy = f"the {SKILL_FILE} beside it makes the folder one command", "move it to another folder"
-            reader.note(Misplaced(path, "command", Mistake.PLACE, reason, remedy, is_often_deliberate=True))
+            reader.note(Misplaced(path, "command", reason, remedy, is_material=True))
         elif document := reader.document(path):
             named_by = own if own in skill_files else path.removesuffix(".md")
             name = posixpath.basename(folder) if named_by == folder else tree.relative(named_by, folder) or ""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from claude_lint.project.document import Document
@@ -30,12 +31,13 @@ class Suppression(NamedTuple):
 
 def suppressions_in_document(document: Document, *, strips_comments: bool) -> Iterator[Suppression]:
     source, block, body_start = document.source, document.frontmatter.block, document.frontmatter.body_start
-    if MARKER not in source.text:
+    matches = list(islice(_IN_MARKDOWN.finditer(source.text), 100)) if MARKER in source.text else []
+    if not matches:
         return
     as_sent = 0 if block is None else body_start
     free = [(as_sent + start, as_sent + end) for start, end in comment_blocks(source.text[as_sent:])]
     code = [(body_start + b.start, body_start + b.end) for b in blocks(document.body) if b.kind == "code"]
-    for match in list(_IN_MARKDOWN.finditer(source.text))[:100]:
+    for match in matches:
         start = match.start()
         before = source.text[source.line_at(start).start : start]
         if match[1] == "#" and block and block.start <= start < block.end:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from claude_lint.project.reader import Misplaced, Mistake, Reader
+from claude_lint.project.reader import Misplaced, Reader
 from claude_lint.regexes import deferred
 
 _COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+\*/"
@@ -31,7 +31,7 @@ def find_workflows(reader: Reader, folder: str) -> Iterator[Workflow]:
             yield Workflow(meta["name"], path, " - ".join(filter(None, (meta["description"], meta.get("whenToUse")))))
         else:
             reason = "its first statement is not `export const meta` with a `name` and a `description`"
-            reader.note(Misplaced(path, "command", Mistake.PLACE, reason, "put that statement first", True))
+            reader.note(Misplaced(path, "command", reason, "put that statement first", is_material=True))
 
 
 def _read_meta(text: str) -> dict[str, str]:

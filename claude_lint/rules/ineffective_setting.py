@@ -10,6 +10,7 @@ from claude_lint.judgement.permissions import why_never_consulted
 from claude_lint.project import Project
 from claude_lint.project.edits import replace_string
 from claude_lint.project.mcp import lacks_type
+from claude_lint.project.settings import read_compact_variable
 from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
 from claude_lint.syntax.node import Node
@@ -119,13 +120,9 @@ def _compact_window(root: Node) -> Iterator[Problem]:
     low, high = client.AUTO_COMPACT_MIN, client.AUTO_COMPACT_MAX
     advice = f"write a number from {low} to {high}, in digits alone"
     variable = root.get("env", client.AUTO_COMPACT_VARIABLE)
-    digits = re.match(r"\d{1,15}", variable.as_text.strip())
-    if variable.as_text and not (digits and low <= int(digits[0]) <= high):
-        read_as = (
-            f"is read as {int(digits[0]):,}, then moved to {min(max(int(digits[0]), low), high):,}"
-            if digits
-            else "is ignored"
-        )
+    reading = read_compact_variable(variable.as_text)
+    if variable.as_text and not (reading and low <= reading[0] <= high):
+        read_as = "is read as {:,}, then moved to {:,}".format(*reading) if reading else "is ignored"
         message = f"{quoted(variable.as_text)} {read_as}"
         unit = _WITH_UNIT.fullmatch(variable.as_text.strip())
         meant = int(float(unit[1]) * (1_000 if unit[2] in "kK" else 1_000_000)) if unit else 0

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from claude_lint.finding import Problem, Related, Severity
 from claude_lint.judgement.frontmatter import find_damage, misspelt_keys
 from claude_lint.ledger import Cause, Entry, Ledger
-from claude_lint.project.reader import Misplaced, Mistake
+from claude_lint.project.reader import Misplaced
 from claude_lint.rule import Context, Rule
 from claude_lint.source import Source, Span
 from claude_lint.wording import plural
@@ -77,8 +77,7 @@ def _grouped(spans: list[Span], noun: str, reason: str, advice: str, *, is_note:
 def _misplaced(ledger: Ledger) -> Iterator[Problem]:
     groups: dict[tuple[str, str, bool], list[Misplaced]] = defaultdict(list)
     for misplaced in ledger.misplaced:
-        is_material = misplaced.kind == "command" and misplaced.mistake in (Mistake.PLACE, Mistake.EXTENSION)
-        if not (is_material and misplaced.is_often_deliberate):
+        if not misplaced.is_material:
             groups[misplaced.kind, misplaced.reason, misplaced.is_often_deliberate].append(misplaced)
     for (kind, reason, is_often_deliberate), group in groups.items():
         spans = [misplaced.named_at or Source(misplaced.path).span(0, 0) for misplaced in group]
