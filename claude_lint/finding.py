@@ -1,7 +1,7 @@
 """What the linter reports, and the edits that would fix it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -38,17 +38,10 @@ class Fix(NamedTuple):
     is_safe: bool = False
     """It only makes the file do what it plainly says."""
     new_files: Mapping[str, str] = {}
-    steps: tuple[str, ...] = ()
-    """What `--diff` says about each part of a fix that has several."""
-    removed_files: tuple[str, ...] = ()
 
-    def texts(self) -> dict[str, str]:
+    def changes(self) -> dict[str, str]:
         """The new text of each file that it changes or creates."""
         return {**self.new_files, **apply_edits(self.edits)}
-
-    def changes(self) -> dict[str, str | None]:
-        """The same, with None for each file that it removes."""
-        return {**self.texts(), **dict.fromkeys(self.removed_files)}
 
 
 def apply_edits(edits: Iterable[Edit]) -> dict[str, str]:
@@ -113,6 +106,8 @@ class Finding(NamedTuple):
     subject: str
     cost: int
     tokens: int = 0
+    habit: Hashable = None
+    """A report merges the findings of a rule that share it."""
 
     @property
     def path(self) -> str:

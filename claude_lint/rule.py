@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from inspect import cleandoc
 from typing import ClassVar, NamedTuple
 
@@ -12,8 +12,6 @@ from claude_lint.ledger import Ledger, Survey
 from claude_lint.project import Project
 from claude_lint.project.suppressions import Suppression
 from claude_lint.tree.memory import Content
-
-MAX_CHARS_PLANNED_UNASKED = 60_000
 
 Example = Mapping[str, Content]
 """A small project: each file's content by its path."""
@@ -30,19 +28,10 @@ class Context(NamedTuple):
     """The folder as a whole. A rule runs once for its project, and once for each plugin that it offers."""
     idle_suppressions: Sequence[tuple[Suppression, str, bool]] = ()
     """For a rule that runs last: each suppression that hid nothing, the name in it, and whether that is a rule."""
-    makes_moves: bool = False
-    """The run will apply the fixes that move text, so it needs them however long they take to plan."""
-    unmovable: frozenset[str] = frozenset()
-    """The files that the configuration keeps `slim` out of."""
 
     @property
     def project(self) -> Project:
         return self.ledger.project
-
-
-def is_quick_to_plan(ledger: Ledger) -> bool:
-    """By size and not by time, so that every run says the same."""
-    return sum(len(entry.text) for entry in ledger.memory.entries if entry.is_fixed) <= MAX_CHARS_PLANNED_UNASKED
 
 
 class Rule(ABC):
@@ -57,6 +46,12 @@ class Rule(ABC):
     """Its findings are about the whole project, so no choice of files hides them."""
     offers_moves: ClassVar[bool] = False
     """`claude-lint slim` is the answer to its findings."""
+    is_acceptable: ClassVar[bool] = True
+    """A baseline may hide its findings."""
+    is_slow: ClassVar[bool] = False
+    """It searches the repository, so an editor does not run it on every change."""
+    merges_by_advice: ClassVar[bool] = False
+    """The same advice means the same cause, so a report shows such findings as one."""
     runs_last: ClassVar[bool] = False
     thresholds: ClassVar[Mapping[str, int]] = {}
     invalid: ClassVar[Sequence[Example]] = ()
@@ -66,6 +61,10 @@ class Rule(ABC):
 
     @abstractmethod
     def check(self, context: Context) -> Iterable[Problem]: ...
+
+    def habit_of(self, problem: Problem) -> Hashable:
+        """What problems with one cause have in common, or None for one that stands alone."""
+        return problem.help if self.merges_by_advice else None
 
     @property
     def explanation(self) -> str:

@@ -26,7 +26,7 @@ from claude_lint.judgement.relevance.model import BIAS
 from claude_lint.judgement.scope.rules import scopable_rules
 from claude_lint.ledger import Entry
 from claude_lint.ledger.passages import passages
-from claude_lint.rules.ignored_key import IgnoredKey
+from claude_lint.rules.general.ignored_key import IgnoredKey
 from claude_lint.slim.outcome import propose
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -19,7 +19,7 @@ PARAMETERS = {
     api.Entry: "kind when path name reason text framed count bound unseen_chars document chain base trigger "
     "cause rival",
     api.Finding: "rule code severity span message help label fix related savings subject cost",
-    api.Fix: "title edits is_safe new_files steps",
+    api.Fix: "title edits is_safe new_files",
     api.Ledger: "project model tokenizer",
     api.Options: "config_file isolated user model tokenizer select extend_select ignore exclude budget fail_on plugins "
     "use_baseline",

@@ -21,8 +21,6 @@ from claude_lint.source import LINE_BREAK, Source, Span
 from claude_lint.tree.disk import posix
 from claude_lint.tree.location import find_home
 
-_SEARCH_THE_REPOSITORY = ("dead-pattern", "dead-reference")
-
 
 class OpenProject:
     def __init__(self, root: str, folder: str, options: Options) -> None:
@@ -109,7 +107,7 @@ def _built(survey: Survey) -> Survey:
 def _is_quick(rule: Rule, paths: Collection[str]) -> bool:
     if rule.code.startswith("SET"):
         return rule.is_silent_failure and any(path.endswith(".json") for path in paths)
-    return rule.is_silent_failure and rule.name not in _SEARCH_THE_REPOSITORY
+    return rule.is_silent_failure and not rule.is_slow
 
 
 def _confined(rule: Rule, paths: Collection[str]) -> Rule:

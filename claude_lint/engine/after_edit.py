@@ -14,7 +14,6 @@ from claude_lint.engine.workspace import Workspace
 from claude_lint.finding import Finding, Severity
 from claude_lint.ledger import Entry, Survey
 from claude_lint.ledger.gate import growth_on_nearly_every_file, new_unknowns
-from claude_lint.rule import is_quick_to_plan
 from claude_lint.slim.choose import MIN_TOKENS, Candidate
 from claude_lint.source import Source
 from claude_lint.tree import Tree
@@ -90,9 +89,7 @@ def news_of(tree: Tree, folder: str, edited: Source, text_before: str | None) ->
         # To scope a rule, however widely, is no growth.
         growth_on_most_files=on_most_files if on_most_files + min(growth, 0) >= LEAST_GROWTH else 0,
         unknowns=new_unknowns(before, after),
-        movable=list(_movable(workspace, before, after))
-        if growth >= MIN_TOKENS and is_quick_to_plan(after.ledger)
-        else (),
+        movable=list(_movable(workspace, before, after)) if growth >= MIN_TOKENS else (),
     )
 
 

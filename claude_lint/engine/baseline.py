@@ -13,7 +13,6 @@ from claude_lint.source import BOM, Source
 
 BASELINE_FILE = ".claude-lint-baseline.jsonl"
 VERSION = 1
-_NEVER_ACCEPTED = ("over-budget", "loose-budget")
 _LEAST_LEEWAY, _MOST_LEEWAY = 100, 500
 
 
@@ -49,7 +48,7 @@ class Baseline(NamedTuple):
         with suppress(LintError):  # writing it again is how a damaged one is fixed
             if stored and (parsed := cls.parse(stored)).tokenizer == tokenizer:
                 earlier = parsed
-        pairs, _ = earlier._paired(finding for finding in findings if finding.rule not in _NEVER_ACCEPTED)
+        pairs, _ = earlier._paired(findings)
         entries = [
             old if old and abs(f.cost - old.cost) <= old.leeway(f) else Accepted(f.path, f.rule, f.subject, f.cost)
             for f, old in pairs

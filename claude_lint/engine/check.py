@@ -5,13 +5,13 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from claude_lint.engine.baseline import BASELINE_FILE, Baseline
-from claude_lint.engine.habits import merge_habits
 from claude_lint.engine.linter import Lint, lint
+from claude_lint.engine.merging import merge_habits
 from claude_lint.engine.workspace import Workspace
 from claude_lint.errors import LintError
 from claude_lint.finding import Finding, Severity, most_expensive_first
 from claude_lint.ledger import Survey
-from claude_lint.rule import Rule, is_quick_to_plan
+from claude_lint.rule import Rule
 from claude_lint.source import Source
 from claude_lint.tree.memory import Texts
 
@@ -32,10 +32,7 @@ class Result(NamedTuple):
     accepted: Sequence[Finding] = ()
     """The findings that the baseline hides."""
     fix_saves: int = 0
-    slim_saves: int = 0
-    """What `--fix` and `slim --apply` would save, where `Checker.forecast` has tried them."""
-    is_unplanned: bool = False
-    """`slim` is the answer to a finding, but there was too much text to try it."""
+    """What `--fix` would save, where `Checker.forecast` has tried it."""
 
     @property
     def fails(self) -> bool:
@@ -58,7 +55,6 @@ class Checker:
     def __init__(self, workspace: Workspace, rules: Sequence[Rule]) -> None:
         self._workspace = workspace
         self._rules = rules
-        self._makes_moves = False
         self.baseline_path = workspace.tree.join(workspace.folder, BASELINE_FILE)
 
     def check(self, survey: Survey | None = None) -> Result:
@@ -87,24 +83,16 @@ class Checker:
         )
 
     def forecast(self, result: Result) -> Result:
-        """With the savings of the commands that answer its findings. Each is tried only where it may save something."""
+        """With what `--fix` would save. It is tried only where it may save something."""
         if not result.repair and any(f.fix and f.fix.is_safe and f.tokens_saved for f in result.findings):
             repair = self._repair(
                 result.survey, lambda survey: result if survey is result.survey else self.check(survey)
             )
             result = result._replace(fix_saves=result.survey.fixed_tokens - repair.after.fixed_tokens)
-        with_moves = {rule.name for rule in self._rules if rule.offers_moves}
-        if any(finding.rule in with_moves and finding.tokens for finding in result.findings):
-            if not is_quick_to_plan(result.survey.ledger):
-                return result._replace(is_unplanned=True)
-            from claude_lint.engine.slimming import proposal_for
-
-            result = result._replace(slim_saves=proposal_for(result.survey.ledger, self._workspace.config).tokens_saved)
         return result
 
     def fix(self, *, unsafe: bool, write: bool) -> Result:
         """The result holds what is left."""
-        self._makes_moves = unsafe
         check = cache(self.check)
         repair = self._repair(self._workspace.survey(), check, unsafe=unsafe)
         if write:
@@ -123,7 +111,8 @@ class Checker:
         for rule, error in crashes.items():
             raise LintError(f"the rule `{rule}` crashed, so the baseline was not written: {error}")
         stored = self._workspace.read(self.baseline_path)
-        baseline = Baseline.of(findings, shared.ledger.tokenizer, stored)
+        acceptable = {rule.name for rule in self._rules if rule.is_acceptable}
+        baseline = Baseline.of((f for f in findings if f.rule in acceptable), shared.ledger.tokenizer, stored)
         if prune_only:
             if not stored:
                 raise LintError("there is no baseline to prune; --write-baseline makes one")
@@ -133,7 +122,7 @@ class Checker:
         return len(baseline.entries)
 
     def _lint(self, survey: Survey) -> Lint:
-        return lint(survey, self._workspace.config, self._rules, makes_moves=self._makes_moves)
+        return lint(survey, self._workspace.config, self._rules)
 
     def _repair(self, survey: Survey, check: Callable[[Survey], Result], *, unsafe: bool = False) -> "Repair":
         from claude_lint.engine.fixer import Fixer

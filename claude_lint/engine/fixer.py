@@ -23,8 +23,8 @@ Job = tuple[Finding, Fix]
 class Repair(NamedTuple):
     before: Survey
     after: Survey
-    texts: dict[str, str | None]
-    """The new text of each file, by its real path, or None where it is removed."""
+    texts: dict[str, str]
+    """The new text of each file, by its real path."""
     applied: list[Job]
     declined: list[tuple[Finding, str]]
     """Each with the reason."""
@@ -48,19 +48,18 @@ class Fixer:
         return self._repair
 
     def _next_jobs(self) -> list[Job]:
-        """Those whose edits do not meet. Moves wait for the rest, which may make them unnecessary."""
+        """Those whose edits do not meet."""
         declined = {finding.identity for finding, _ in self._repair.declined}
         jobs = [
             (f, f.fix)
             for f in self._find(self._repair.after)
             if f.fix and (f.fix.is_safe or self._unsafe) and f.identity not in declined
         ]
-        jobs = [job for job in jobs if not job[1].steps] or jobs
         chosen: list[Job] = []
         busy: dict[str, list[tuple[float, float]]] = defaultdict(list)
         for finding, fix in sorted(jobs, key=lambda job: not job[1].is_safe):
             ranges = [(edit.span.path, edit.span.start, edit.span.end) for edit in fix.edits]
-            claims = [*ranges, *((path, 0, inf) for path in (*fix.new_files, *fix.removed_files))]
+            claims = [*ranges, *((path, 0, inf) for path in fix.new_files)]
             if not any(start <= high and low <= end for path, start, end in claims for low, high in busy[path]):
                 chosen.append((finding, fix))
                 for path, start, end in claims:
@@ -74,7 +73,7 @@ class Fixer:
         jobs = [job for job in jobs if all(_is_current(edit.span.source, tree) for edit in job[1].edits)]
         texts = self._repair.texts | apply_edits(edit for _, fix in jobs for edit in fix.edits)
         for _, fix in jobs:
-            texts |= {**fix.new_files, **dict.fromkeys(fix.removed_files)}
+            texts |= fix.new_files
         trial = base.over(EditedTree(base.tree, texts))
         objection = self._objection(jobs, trial) if jobs else ""
         if not objection:
@@ -94,9 +93,9 @@ class Fixer:
             return f"{path}, which is not committed, would then be sent to the model"
         resolved = Counter(f.identity for f in self._find(current)) - Counter(f.identity for f in self._find(trial))
         for finding, fix in jobs:
-            if finding.identity not in resolved and not fix.steps and (finding.tokens_saved or 0) <= 0:
+            if finding.identity not in resolved and (finding.tokens_saved or 0) <= 0:
                 return "it would neither resolve the finding nor save anything"
-            for path in (*(edit.span.path for edit in fix.edits), *fix.removed_files):
+            for path in (edit.span.path for edit in fix.edits):
                 if is_read_only(tree.root, path):
                     return f"{path} is read-only"
             for path in fix.new_files:

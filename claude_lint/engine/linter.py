@@ -28,12 +28,12 @@ class Lint(NamedTuple):
     """By rule."""
 
 
-def lint(survey: Survey, config: Config, rules: Sequence[Rule], *, makes_moves: bool = False) -> Lint:
+def lint(survey: Survey, config: Config, rules: Sequence[Rule]) -> Lint:
     selection = Selection(rules, config, survey.tree)
     findings: dict[object, Finding] = {}
     crashes: dict[str, str] = {}
     for ledger in survey.linted:
-        context = Context(ledger, config, selection.thresholds, survey, (), makes_moves, selection.unmovable(ledger))
+        context = Context(ledger, config, selection.thresholds, survey)
         # A file can serve both the project and a plugin. It is reported once.
         for finding in _Pass(context, selection, crashes).findings():
             findings.setdefault((finding.identity, finding.span.start), finding)
@@ -141,6 +141,7 @@ class _Pass:
             subject=" ".join(problem.span.text[:200].split()) if problem.subject is None else problem.subject,
             cost=max(saved, 0) if problem.cost is None else problem.cost,
             tokens=max(problem.tokens, saved if savings else 0),
+            habit=rule.habit_of(problem),
         )
 
     def _measure(self, fix: Fix) -> Mapping[str, int] | None:
@@ -164,7 +165,7 @@ class _Pass:
     def _may_apply(self, rule: Rule, fix: Fix) -> bool:
         """Never to a file that is outside, excluded, generated, or would not survive being written back."""
         tree = self._ledger.project.tree
-        sources = {edit.span.source for edit in fix.edits} | {*map(tree.source, fix.removed_files)}
+        sources = {edit.span.source for edit in fix.edits}
         return not any(
             tree.is_outside(source.path)
             or source.is_garbled

@@ -23,4 +23,4 @@ class OneFileChecker(Checker):
 
 
 def stays_within(fix: Fix, path: str) -> bool:
-    return not (fix.new_files or fix.removed_files) and all(edit.span.path == path for edit in fix.edits)
+    return not fix.new_files and all(edit.span.path == path for edit in fix.edits)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import import_module
 from inspect import isabstract
+from pkgutil import iter_modules
 from types import ModuleType
 
 import claude_lint.rules
@@ -16,9 +17,9 @@ from claude_lint.rule import Rule
 
 @cache
 def built_in_rules() -> tuple[Rule, ...]:
-    files = os.listdir(claude_lint.rules.__path__[0])
-    names = (name.removesuffix(".py") for name in files if name.endswith(".py") and name != "__init__.py")
-    rules = (rule for name in names for rule in _rules_in(import_module(f"claude_lint.rules.{name}")))
+    rules = (
+        rule for family in _modules_in(claude_lint.rules) for each in _modules_in(family) for rule in _rules_in(each)
+    )
     return tuple(sorted(rules, key=lambda rule: rule.code))
 
 
@@ -30,6 +31,10 @@ def load_rules(plugin_files: Sequence[str] = ()) -> list[Rule]:
             raise LintError(f"the rule in {type(rule).__module__} takes `{clash.pop()}`, which another rule has")
         taken |= {rule.name, rule.code}
     return rules
+
+
+def _modules_in(package: ModuleType) -> Iterator[ModuleType]:
+    return (import_module(f"{package.__name__}.{found.name}") for found in iter_modules(package.__path__))
 
 
 def _rules_in(found: ModuleType | type[Rule]) -> list[Rule]:

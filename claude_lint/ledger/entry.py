@@ -99,8 +99,6 @@ class Entry:
         """What to point at for the entry as a whole."""
         return self.declared_at or (self.document.first_line if self.document else Source(self.path).span(0, 0))
 
-    anchor = span
-
     @property
     def size(self) -> Size:
         return Size(self.known_tokens, self.bound, self.basis)

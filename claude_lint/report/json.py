@@ -26,7 +26,6 @@ def render(results: Sequence[Result]) -> str:
         "fixed_tokens": sum(result.survey.fixed_tokens for result in results),
         "tokens_saved": sum(total_saving(result.findings) for result in results),
         "fix_saves": sum(result.fix_saves for result in results),
-        "slim_saves": sum(result.slim_saves for result in results),
         "findings": [_finding(tree, finding) for tree, finding in located(results)],
         "statistics": dict(Counter(finding.rule for _, finding in located(results)).most_common()),
         "baselined": sum(result.baselined for result in results),
@@ -59,7 +58,6 @@ def _fix(tree: Tree, fix: Fix) -> dict[str, Any]:
         "applicability": "safe" if fix.is_safe else "unsafe",
         "edits": [{**_place(tree, edit.span), "content": edit.text} for edit in fix.edits],
         "new_files": [{"path": local_path(tree, path), "content": text} for path, text in fix.new_files.items()],
-        "removed_files": [local_path(tree, path) for path in fix.removed_files],
     }
 
 

@@ -24,7 +24,7 @@ def render(results: Sequence[Result], *, is_for_terminal: bool) -> str:
         for finding, fix in repair.applied if texts else ():
             saving = f" ({-finding.tokens_saved:+,} tokens on every request)" if finding.tokens_saved else ""
             lines += comments([f"{local_path(tree, finding.path)}: {fix.title}{saving}"])
-            lines += comments(f"  {reason}" for reason in (finding.message, *fix.steps))
+            lines += comments([f"  {finding.message}"])
         lines += differences(tree, texts)
     return joined(lines, is_for_terminal=is_for_terminal)
 

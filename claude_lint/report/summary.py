@@ -111,8 +111,3 @@ def _remedies(results: Sequence[Result]) -> Iterator[str]:
         yield f"{safety[True]} can be fixed with --fix{effect}."
     elif safety[False]:
         yield f"{safety[False]} can be fixed with --fix --unsafe-fixes."
-    if slimmed := sum(result.slim_saves for result in results):
-        share = slimmed / sum(result.survey.fixed_tokens for result in results)
-        yield f"`claude-lint slim --apply` saves {slimmed:,} tokens ({share:.0%})."
-    if any(result.is_unplanned for result in results):
-        yield "`claude-lint slim` shows what can be moved out, and what that saves."

@@ -1,1 +1,1 @@
-"""The built-in rules, one a file. The engine finds them as it finds a plugin's: by looking in each module."""
+"""The built-in rules, by family. A rule is one module, or one package where it has helpers of its own."""

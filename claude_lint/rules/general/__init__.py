@@ -1,0 +1,1 @@
+"""Rules about any kind of file, or the project as a whole."""

@@ -1,0 +1,142 @@
+from collections.abc import Iterator
+
+from claude_lint.client.extensions import FALSE_WORDS, FOREIGN_SCOPE_KEYS, TRUE_WORDS
+from claude_lint.finding import Edit, Fix, Problem, Severity
+from claude_lint.judgement.frontmatter import find_damage, misspelt_keys
+from claude_lint.judgement.patterns import PatternTester
+from claude_lint.judgement.safety import frontmatter_fix
+from claude_lint.ledger import Entry, When
+from claude_lint.project.document import Document
+from claude_lint.project.edits import add_to_frontmatter, paths_key
+from claude_lint.rule import Context, Rule
+from claude_lint.syntax.node import Node
+from claude_lint.syntax.patterns import patterns_in
+from claude_lint.tree import Tree
+from claude_lint.wording import near_miss, quoted
+
+_CONSEQUENCES = {
+    "paths": "it loads on every request",
+    "disable-model-invocation": "Claude can still invoke it, and its description is in every request",
+    "when_to_use": "that text never reaches the model",
+    "description": "it has no description",
+    "tools": "the agent gets every tool",
+    "disallowedTools": "those tools stay available",
+    "disallowed-tools": "those tools stay available",
+    "allowed-tools": "those tools are not pre-approved",
+    "user-invocable": "it stays in the `/` menu",
+}
+_WITHOUT_EFFECT = ("license", "metadata", "compatibility", "color")
+_DEFAULTS = {"disable-model-invocation": "false", "user-invocable": "true"}
+_EVERYTHING = {"**", "**/*", "*", "**/*.*"}
+_SKILL_KEYS_FOR_TOOLS = ("allowed-tools", "allowedTools", "allowed_tools")
+_NOT_FOR_AGENTS = ("disable-model-invocation", "when_to_use")
+
+
+class IgnoredKey(Rule):
+    """A frontmatter key is ignored, and that changes what the client does.
+
+    Keys are exact, and each kind of file has its own. Cursor's `globs` and Copilot's `applyTo` do not scope
+    a rule; `disable_model_invocation` does not hide a skill; `allowed-tools` does not limit an agent;
+    `paths` does not scope a CLAUDE.md or a command. Keys that are merely unknown are not reported.
+
+    The safe fix renames the key, or copies the other tool's patterns to `paths` and keeps its key. Renaming a
+    key that grants a tool, starts a program or hides a skill is unsafe.
+    """
+
+    name = "ignored-key"
+    code = "GEN002"
+    merges_by_advice = True
+    is_silent_failure = True
+    invalid = (
+        {".claude/rules/api.md": "---\nglobs: src/api/**\n---\nReturn JSON.\n", "src/api/orders.py": ""},
+        {".claude/commands/ship.md": "---\ndescription: Ship it.\ndisable_model_invocation: true\n---\n"},
+        {".claude/agents/critic.md": "---\nname: critic\ndescription: Reviews.\nallowed-tools: Read\n---\n"},
+        {".claude/commands/ship.md": "---\ndescription: Ship it.\ndisable-model-invocation: ture\n---\n"},
+        {"CLAUDE.md": "---\npaths: src/**\n---\nReturn JSON.\n"},
+        {".claude/rules/api.md": "---\nalwaysApply: false\n---\nReturn JSON.\n"},
+        {".claude/agents/critic.md": "---\nname: critic\ndescription: Reviews.\nwhen_to_use: After edits.\n---\n"},
+        {".claude/commands/ship.md": "---\ndescription: Ship it.\nallowed_tools: Bash\n---\n"},
+    )
+    valid = (
+        {".claude/rules/api.md": "---\nglobs: src/**\npaths: src/**\n---\nReturn JSON.\n", "src/orders.py": ""},
+        {".claude/rules/all.md": '---\napplyTo: "**/*"\n---\nBe brief.\n'},
+        {".claude/commands/ship.md": "---\ndescription: Ship it.\nowner: platform\nagents: [critic]\n---\n"},
+        {".claude/skills/log/SKILL.md": "---\ndescription: Keeps the log.\npath: docs/log.md\n---\n"},
+    )
+
+    def check(self, context: Context) -> Iterator[Problem]:
+        tree, tester = context.project.tree, PatternTester(context.project)
+        for document, entry in context.ledger.documents.items():
+            yield from _misspelt(document, entry, tree)
+            if entry.kind in ("skill", "command"):
+                yield from _unread_switch(document.frontmatter.get("disable-model-invocation"))
+            if entry.when is not When.NEVER and (problem := _failed_scope(document, entry, tree, tester)):
+                yield problem
+            for key in _NOT_FOR_AGENTS if entry.kind == "agent" and entry.is_fixed else ():
+                if (node := document.frontmatter.get(key)).as_text not in ("", "false"):
+                    advice = (
+                        "put it in `description`" if key == "when_to_use" else f"deny `Agent({entry.name})` instead"
+                    )
+                    yield Problem(node.anchor, f"agents ignore `{key}`, so {_CONSEQUENCES[key]}", advice)
+
+
+def _misspelt(document: Document, entry: Entry, tree: Tree) -> Iterator[Problem]:
+    members = document.frontmatter.root.members
+    lacks_tools = entry.kind == "agent" and "tools" not in members
+    borrowed = {key: "tools" for key in _SKILL_KEYS_FOR_TOOLS if lacks_tools and key in members}
+    for key, meant in (misspelt_keys(document, entry.kind) | borrowed).items():
+        node = members[key]
+        if _changes_nothing(key, node, meant, entry.kind):
+            continue
+        message = f"`{key}` is ignored, so {_CONSEQUENCES.get(meant, 'it has no effect')}"
+        fix = frontmatter_fix(f"rename `{key}` to `{meant}`", (Edit(node.anchor, meant),), document, entry, tree)
+        yield Problem(node.anchor, message, f"write `{meant}`", fix=fix)
+
+
+def _changes_nothing(key: str, node: Node, meant: str, kind: str) -> bool:
+    if meant == "paths":
+        # Without a wildcard, `path` is the file's own metadata: where it came from, or what it writes.
+        is_metadata = key.lower() != "paths" and not any("*" in pattern.text for pattern in patterns_in(node))
+        return kind == "command" or is_metadata or node.value is None
+    is_label = meant in _WITHOUT_EFFECT or (meant == "name" and kind != "agent")
+    return is_label or node.value is None or node.as_text == _DEFAULTS.get(meant)
+
+
+def _unread_switch(node: Node) -> Iterator[Problem]:
+    # With a `#` in it, the value is a comment that the client's repair has broken: another rule's finding.
+    if node.as_text.strip().lower() not in ("", *TRUE_WORDS, *FALSE_WORDS) and "#" not in node.as_text:
+        fix = Fix("write `true`", (Edit(node.span, "true"),))
+        message = f"{quoted(node.as_text)} does not mean true, so {_CONSEQUENCES['disable-model-invocation']}"
+        yield Problem(node.span, message, "write `true`", fix=fix if near_miss(node.as_text, ["true"]) else None)
+
+
+def _failed_scope(document: Document, entry: Entry, tree: Tree, tester: PatternTester) -> Problem | None:
+    frontmatter = document.frontmatter
+    if entry.kind in ("memory", "command") and document.scope:
+        place = "a rule under `.claude/rules`" if entry.kind == "memory" else "a skill"
+        message = f"`paths` is ignored in a {entry.kind} file, so it loads whatever Claude works on"
+        return Problem(frontmatter.get("paths").anchor, message, f"make it {place}")
+    if entry.kind != "rule" or not entry.is_fixed or frontmatter.is_true("alwaysApply"):
+        return None
+    for key in FOREIGN_SCOPE_KEYS:
+        if "paths" not in frontmatter.root.members and (patterns := _foreign_patterns(frontmatter.get(key))):
+            is_alive = any(tester.is_alive(pattern, entry.base) for pattern in patterns)
+            is_fixable = is_alive and not find_damage(document, "rule")
+            edits = (add_to_frontmatter(document, paths_key(patterns)),) if is_fixable else ()
+            return Problem(
+                frontmatter.get(key).anchor,
+                f"`{key}` is ignored, so this rule loads on every request",
+                "put the patterns under `paths`" + ("" if is_alive else ", once they match a file"),
+                fix=frontmatter_fix(f"copy `{key}` to `paths`", edits, document, entry, tree),
+            )
+    if frontmatter.get("alwaysApply").value is False:
+        message = "`alwaysApply` is ignored, so this rule loads on every request"
+        advice = "add `paths`, or make it a skill"
+        return Problem(frontmatter.get("alwaysApply").anchor, message, advice, severity=Severity.NOTE)
+    return None
+
+
+def _foreign_patterns(node: Node) -> list[str]:
+    """Empty where they match everything, so that ignoring them changes nothing."""
+    patterns = [pattern.text.removeprefix("./") for pattern in patterns_in(node)]
+    return [] if _EVERYTHING.intersection(patterns) else patterns

@@ -1,0 +1,1 @@
+"""Rules about CLAUDE.md and its imports."""

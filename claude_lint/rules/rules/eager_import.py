@@ -1,0 +1,59 @@
+from collections.abc import Iterator
+
+from claude_lint.finding import Problem
+from claude_lint.judgement.imports import Pointers
+from claude_lint.ledger import Entry
+from claude_lint.ledger.sources.imports import Resolution
+from claude_lint.rule import Context, Rule
+
+_SCOPED = '---\npaths:\n  - "src/api/**/*"\n---\n\n'
+_FILES = {"docs/errors.md": "Errors are RFC 9457 problem documents.\n", "src/api/orders.py": ""}
+
+
+class EagerImport(Rule):
+    """An import defeats a rule's `paths:`, so text meant for some files loads on every request.
+
+    The client follows a scoped rule's imports at startup, whether or not the rule ever applies.
+    Likewise, a scoped rule that CLAUDE.md imports loads at startup, whatever its `paths:` say.
+
+    The unsafe fix replaces the import with a pointer that Claude follows when it needs to.
+    """
+
+    name = "eager-import"
+    code = "RUL002"
+    merges_by_advice = True
+    invalid = (
+        {".claude/rules/api.md": _SCOPED + "Follow @../../docs/errors.md for failures.\n", **_FILES},
+        {".claude/rules/api.md": _SCOPED + "Return JSON.\n", "CLAUDE.md": "See @.claude/rules/api.md\n", **_FILES},
+    )
+    valid = (
+        {".claude/rules/api.md": _SCOPED + "Follow `docs/errors.md` for failures.\n", **_FILES},
+        {".claude/rules/api.md": _SCOPED + "@../../docs/errors.md\n", "CLAUDE.local.md": "@docs/errors.md\n", **_FILES},
+    )
+
+    def check(self, context: Context) -> Iterator[Problem]:
+        memory, tree = context.ledger.memory, context.project.tree
+        scoped = {entry.real_path for entry in memory.entries if entry.kind == "rule" and entry.trigger}
+        fixed = {entry.real_path for entry in memory.entries if entry.is_fixed}
+        wanted_anyway = {
+            tree.resolve(item.target)
+            for item in memory.walker.imports.values()
+            if item.resolution is Resolution.FOUND and item.importer.path in fixed
+        }
+        pointers = Pointers(context.ledger)
+        for entry in memory.entries:
+            if not (entry.chain and entry.is_fixed):
+                continue
+            if entry.chain[-1].path in scoped and entry.real_path not in wanted_anyway:
+                message = f"{entry.name} loads on every request, although the rule that imports it is scoped"
+                advice = "drop the `@`, or move the text into the rule"
+            elif _has_paths(entry):
+                message = f"importing {entry.name} loads it on every request, whatever its `paths:` say"
+                advice = "drop the `@`"
+            else:
+                continue
+            yield Problem(entry.chain[-1], message, advice, fix=pointers.fix_for(entry), subject=entry.name)
+
+
+def _has_paths(entry: Entry) -> bool:
+    return entry.document is not None and entry.document.scope is not None

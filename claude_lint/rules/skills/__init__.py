@@ -1,0 +1,1 @@
+"""Rules about skills, commands and agents."""

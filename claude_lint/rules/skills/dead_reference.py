@@ -1,0 +1,149 @@
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from claude_lint.client.extensions import BUILT_IN_SKILLS
+from claude_lint.client.settings import FORMER_TOOLS, TOOLS
+from claude_lint.finding import Edit, Fix, Problem, Related, Severity
+from claude_lint.ledger import Ledger
+from claude_lint.project.agents import Agent
+from claude_lint.rule import Context, Rule
+from claude_lint.source import Span
+from claude_lint.wording import listed, near_miss, quoted
+
+_KNOWN_TOOLS = (*TOOLS, *FORMER_TOOLS)
+
+
+def _skill(keys: str) -> dict[str, str]:
+    return {".claude/skills/house-style/SKILL.md": f"---\n{keys}\n---\nBe brief.\n"}
+
+
+def _agent(keys: str, name: str = "reviewer") -> dict[str, str]:
+    return {f".claude/agents/{name}.md": f"---\nname: {name}\ndescription: Reviews a change.\n{keys}\n---\nReview.\n"}
+
+
+class DeadName(NamedTuple):
+    name: str
+    reason: str
+    advice: str
+    meant: str = ""
+    is_firm: bool = True
+
+
+class DeadReference(Rule):
+    """An entry in an agent's `tools`, `disallowedTools` or `skills` names nothing that the client can load.
+
+    The client drops it without a word. The agent then lacks a tool, keeps one that it was to be denied, or
+    starts without the skill's text. If no tool is left, it does not start at all. Names are exact, and a skill
+    with `disable-model-invocation` cannot be preloaded.
+
+    A skill that is simply not here is a note, since it may be someone's own. A tool that may be new, or that
+    the client once had, is not reported. The fix corrects a near miss. It is unsafe because the agent gains by it.
+    """
+
+    name = "dead-reference"
+    code = "SKL006"
+    is_slow = True
+    is_silent_failure = True
+    invalid = (
+        _agent("tools: Read, Grpe, bash"),
+        _agent("disallowedTools:\n  - write"),
+        {**_agent("tools: [codeSearch, usages]"), **_agent("tools: [codeSearch]", "planner")},
+        _agent("tools: Read, docker"),
+        {**_agent("skills: house_style"), **_skill("description: How we write.")},
+        {**_agent("skills: [house-style]"), **_skill("disable-model-invocation: true")},
+        {
+            **_agent("skills: house-style"),
+            **_skill("description: How we write."),
+            ".claude/settings.json": '{"skillOverrides": {"house-style": "off"}}',
+        },
+        _agent("skills: testing"),
+    )
+    valid = (
+        {**_agent("tools: Read, Bash(git diff *), mcp__wiki__read\nskills: [house-style]"), **_skill("model: haiku")},
+        _agent("tools: Read, LS, NotebookRead, BrandNewTool"),
+        {
+            **_agent("skills: brief, /check, simplify, other-plugin:style"),
+            **_skill("name: brief"),
+            ".claude/commands/check.md": "Check it.\n",
+        },
+    )
+
+    def check(self, context: Context) -> Iterator[Problem]:
+        # Agents that were copied from one another share a mistake, which is one finding.
+        by_cause: dict[tuple[str, str, str], list[tuple[Agent, DeadName]]] = defaultdict(list)
+        for agent in (agent for agent, line in context.ledger.agents.items() if line.is_fixed):
+            for key, found in (
+                ("tools", list(_dead_tools(agent))),
+                ("disallowedTools", list(_misspelt_tools(agent, "disallowedTools"))),
+                ("skills", list(_dead_skills(context.ledger, agent))),
+            ):
+                if dead := [each for each in found if each.is_firm] or found:
+                    by_cause[key, dead[0].name, dead[0].reason] += ((agent, each) for each in dead)
+        for (key, _, _), entries in by_cause.items():
+            yield _problem(key, sorted(entries, key=lambda entry: entry[0].path))
+
+
+def _base_names(tools: list[str]) -> list[str]:
+    return list(dict.fromkeys(name.partition("(")[0] for name in tools))
+
+
+def _misspelt_tools(agent: Agent, key: str) -> Iterator[DeadName]:
+    for name in _base_names(agent.names_under(key)):
+        if (meant := near_miss(name, _KNOWN_TOOLS)) and meant in TOOLS:
+            yield DeadName(name, "tool names are exact", f"write `{meant}`", meant)
+
+
+def _dead_tools(agent: Agent) -> Iterator[DeadName]:
+    names = _base_names(agent.names_under("tools")) if agent.tools is not None else []
+    misspelt = {dead.name: dead for dead in _misspelt_tools(agent, "tools") if names}
+    has_none = not any(name in _KNOWN_TOOLS or name.startswith("mcp__") for name in _base_names(agent.tools or []))
+    reason = "with no tool left, the agent cannot start" if has_none else "there is no such tool"
+    yield from misspelt.values()
+    # A tool that is newer than our list would still start with a capital.
+    for name in names:
+        if name[:1].islower() and not name.startswith("mcp__") and name not in misspelt:
+            yield DeadName(name, reason, "name the client's own tools, such as `Read` or `Bash`", is_firm=has_none)
+
+
+def _dead_skills(ledger: Ledger, agent: Agent) -> Iterator[DeadName]:
+    if not (written := agent.names_under("skills")):
+        return
+    own, skills = f"{agent.origin.name}:", ledger.listing.names_to_preload(agent.origin.name)
+    for name in dict.fromkeys(name.removeprefix("/") for name in written):
+        if skill := skills.get(name):
+            if reason := ledger.listing.why_not_preloaded(skill):
+                with_key = "remove that key from the skill, or have the agent read its file"
+                yield DeadName(name, reason, with_key if skill.is_manual_only else "remove the override, or this entry")
+        elif name in BUILT_IN_SKILLS:
+            continue
+        elif meant := near_miss(name, (each for each in skills if each[0] != "/")):
+            yield DeadName(name, "skill names are exact", f"write `{meant}`", meant)
+        elif ":" not in name.removeprefix(own) and not ledger.project.settings.get("enabledPlugins").members:
+            yield DeadName(name, "there is no such skill here", "add the skill, or remove the entry", is_firm=False)
+
+
+def _problem(key: str, entries: list[tuple[Agent, DeadName]]) -> Problem:
+    located = [(_span_of(agent, key, dead.name), dead) for agent, dead in entries]
+    names = listed([*dict.fromkeys(quoted(dead.name) for _, dead in entries)])
+    agents = listed([*dict.fromkeys(quoted(agent.name) for agent, _ in entries)], limit=2)
+    edits = {Edit(span, dead.meant): None for span, dead in located if dead.meant and span.text == dead.name}
+    span, first = located[0]
+    return Problem(
+        span,
+        f"the client drops {names} from the `{key}` of {agents}: {first.reason}",
+        first.advice,
+        severity=None if first.is_firm else Severity.NOTE,
+        fix=Fix("correct the spelling", tuple(edits)) if edits else None,
+        related=tuple(Related(span, dead.advice if dead.meant else dead.reason) for span, dead in located[1:]),
+        subject=f"{key}: {first.name}",
+        cost=len(entries),
+    )
+
+
+def _span_of(agent: Agent, key: str, name: str) -> Span:
+    whole = agent.document.frontmatter.get(key).span
+    # Not the same word inside another entry's parentheses.
+    match = re.search(rf"(?<![\w:(-]){re.escape(name)}(?![\w:-]|[^(]*\))", whole.text)
+    return whole._replace(start=whole.start + match.start(), end=whole.start + match.end()) if match else whole
