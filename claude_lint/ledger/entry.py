@@ -11,9 +11,33 @@ from claude_lint.project.origin import Origin, Scope
 from claude_lint.source import Source, Span
 from claude_lint.tokens import Counter
 
-MEMORY_KINDS = ("memory", "import", "rule")
 CHARS_PER_UNSEEN_TOKEN = 2.5
 _PROJECT = Origin(Scope.PROJECT)
+
+
+class Kind(StrEnum):
+    MEMORY = "memory"
+    IMPORT = "import"
+    RULE = "rule"
+    WRAPPER = "wrapper"
+    """Claude Code's own words around the memory files."""
+    DOCUMENT = "document"
+    """A file that startup text points to."""
+    SKILL = "skill"
+    COMMAND = "command"
+    AGENT = "agent"
+    OUTPUT_STYLE = "output-style"
+    HOOK = "hook"
+    MCP = "mcp"
+    SETTING = "setting"
+    PLUGIN = "plugin"
+    # Only in Claude Code's own share of a request.
+    PROMPT = "prompt"
+    TOOL = "tool"
+    MESSAGE = "message"
+
+
+MEMORY_KINDS = (Kind.MEMORY, Kind.IMPORT, Kind.RULE)
 
 
 class When(StrEnum):
@@ -54,7 +78,7 @@ class Size(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    kind: str
+    kind: Kind
     when: When
     path: str
     name: str
@@ -134,5 +158,5 @@ def total(entries: Iterable[Entry]) -> int:
     return sum(entry.tokens or 0 for entry in entries)
 
 
-def never(kind: str, path: str, name: str, reason: str, cause: Cause, **fields: Any) -> Entry:
+def never(kind: Kind, path: str, name: str, reason: str, cause: Cause, **fields: Any) -> Entry:
     return Entry(kind, When.NEVER, path, name, reason, cause=cause, **fields)

@@ -8,11 +8,12 @@ from claude_lint.client.memory import WRAPPER
 from claude_lint.client.settings import AUTO_COMPACT_MIN
 from claude_lint.client.switches import Mode
 from claude_lint.hooks import Memo
-from claude_lint.ledger.entry import MEMORY_KINDS, Cause, Entry, When, never, total
+from claude_lint.ledger.entry import MEMORY_KINDS, Cause, Entry, Kind, When, never, total
 from claude_lint.ledger.inputs import Inputs, model_of
 from claude_lint.ledger.sources.agents import agent_lines, prompt_of
 from claude_lint.ledger.sources.auto_memory import auto_memory_entries
 from claude_lint.ledger.sources.hooks import HookRun, hook_runs
+from claude_lint.ledger.sources.imports import Import
 from claude_lint.ledger.sources.memory import Memory
 from claude_lint.ledger.sources.servers import Servers
 from claude_lint.ledger.sources.settings import plugin_entries, setting_entries, style_entries
@@ -25,6 +26,7 @@ from claude_lint.project.origin import CLIENT, Origin, Scope
 from claude_lint.project.reader import Skipped
 from claude_lint.project.settings import Settings, read_compact_variable
 from claude_lint.project.suppressions import Suppression, suppressions_in_document, suppressions_in_json
+from claude_lint.source import Span
 from claude_lint.tokens import counter
 from claude_lint.tree.memory import EditedTree, Texts
 
@@ -55,6 +57,11 @@ class Ledger:
     def memory(self) -> Memory:
         return Memory(self.inputs)
 
+    @property
+    def imports(self) -> dict[Span, Import]:
+        """Every `@` mention in memory and rules, by where it is written, with what came of it."""
+        return self.memory.imports
+
     @cached_property
     def listing(self) -> Listing:
         return Listing(self.inputs)
@@ -78,7 +85,7 @@ class Ledger:
         if not any(entry.when is When.STARTUP for entry in self.memory.entries):
             return self.memory.entries
         reason, folder = "the client's own words around the memory files", self.project.folder
-        wrapper = Entry("wrapper", When.STARTUP, folder, "wrapper", reason, WRAPPER, count=self.count, origin=CLIENT)
+        wrapper = Entry(Kind.WRAPPER, When.STARTUP, folder, "wrapper", reason, WRAPPER, count=self.count, origin=CLIENT)
         return [wrapper, *self.memory.entries]
 
     @cached_property
@@ -92,7 +99,7 @@ class Ledger:
         for entry in self._read_entries:
             is_off = entry.kind in MEMORY_KINDS and entry.cause in (Cause.CHOICE, Cause.FALLBACK_OFF)
             # A skill or agent that is also imported is still a skill or an agent.
-            if entry.document and not is_off and found.setdefault(entry.document, entry).kind == "import":
+            if entry.document and not is_off and found.setdefault(entry.document, entry).kind == Kind.IMPORT:
                 found[entry.document] = entry
         return found
 
@@ -188,7 +195,7 @@ class Ledger:
     def _unread_entries(self) -> Iterator[Entry]:
         label = self.project.tree.label
         for each in self.misplaced:
-            yield never(each.kind, each.path, label(each.path), each.reason, Cause.MISPLACED, origin=each.origin)
+            yield never(Kind(each.kind), each.path, label(each.path), each.reason, Cause.MISPLACED, origin=each.origin)
         sent = {entry.path for entry in self.memory.entries if entry.is_fixed}
         for path, each in {s.path: s for s in self._skipped if s.is_unreadable and s.path not in sent}.items():
-            yield never(each.kind, path, label(path), f"it {each.reason}", Cause.UNREADABLE, origin=each.origin)
+            yield never(Kind(each.kind), path, label(path), f"it {each.reason}", Cause.UNREADABLE, origin=each.origin)

@@ -9,7 +9,7 @@ from claude_lint.client import events
 from claude_lint.client import extensions as client
 from claude_lint.errors import LintError
 from claude_lint.hooks import Bound
-from claude_lint.ledger.entry import Entry, When, total
+from claude_lint.ledger.entry import Entry, Kind, When, total
 from claude_lint.ledger.ledger import Ledger
 from claude_lint.ledger.sources.agents import prompt_of
 from claude_lint.ledger.sources.auto_memory import index_entries
@@ -38,7 +38,7 @@ def subagent_entries(ledgers: list[Ledger], name: str) -> list[Entry]:
 
 def _built_in_prompt(name: str) -> Entry:
     return Entry(
-        "agent",
+        Kind.AGENT,
         When.STARTUP,
         ".",
         name,
@@ -62,7 +62,7 @@ def _own(ledger: Ledger, agent: Agent) -> Iterator[Entry]:
         yield from index_entries(ledger.inputs, tree.join(folder, f"{agent.name}/MEMORY.md"), agent.origin)
     for server in frontmatter.get("mcpServers").items:
         for name in server.members:
-            yield Entry("mcp", When.STARTUP, agent.path, name, "the agent starts this server", bound=Bound.UNKNOWN)
+            yield Entry(Kind.MCP, When.STARTUP, agent.path, name, "the agent starts this server", bound=Bound.UNKNOWN)
 
 
 def _inherited(ledger: Ledger, name: str, agent: Agent | None) -> Iterator[Entry]:
@@ -110,7 +110,7 @@ class Compaction(NamedTuple):
 def after_compaction(ledgers: list[Ledger]) -> Compaction:
     """This follows the client's documentation: it has not been observed."""
     entries = [entry for ledger in ledgers for entry in ledger.entries]
-    restored = [entry for entry in entries if entry.when is When.STARTUP and entry.kind != "hook"]
+    restored = [entry for entry in entries if entry.when is When.STARTUP and entry.kind != Kind.HOOK]
     lost = [entry for entry in entries if entry.when is When.TOUCH]
     for run in (run for ledger in ledgers for run in ledger.hooks if not run.owner):
         if run.entry.when is When.PROMPT:
@@ -120,7 +120,9 @@ def after_compaction(ledgers: list[Ledger]) -> Compaction:
                 restored.append(replace(run.entry, when=When.STARTUP, reason="it runs again after compaction"))
             elif run.entry.is_fixed:
                 lost.append(run.entry)
-    bodies = sorted((e for e in entries if e.when is When.INVOKE and e.kind != "agent"), key=lambda e: -e.known_tokens)
+    bodies = sorted(
+        (e for e in entries if e.when is When.INVOKE and e.kind != Kind.AGENT), key=lambda e: -e.known_tokens
+    )
     room, fit = client.COMPACTED_SKILLS_TOTAL, 0
     for body in bodies:
         room -= min(body.known_tokens, client.COMPACTED_SKILL_TOKENS)

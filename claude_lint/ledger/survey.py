@@ -5,17 +5,23 @@ from functools import cached_property
 
 from claude_lint.config import BUDGET_GROUPS
 from claude_lint.hooks import Memo
-from claude_lint.ledger.entry import Entry, total
+from claude_lint.ledger.entry import Entry, Kind, total
 from claude_lint.ledger.ledger import Ledger
 from claude_lint.project import Project
 from claude_lint.tree import Tree
 from claude_lint.tree.memory import SharedTree
 
 _OWN_NAMES = frozenset((".claude", "CLAUDE.md", "AGENTS.md"))
-_KIND_GROUPS = {"import": "memory", "wrapper": "memory", "memory": "memory", "command": "skills", "mcp": "mcp"}
+_KIND_GROUPS = {
+    Kind.IMPORT: "memory",
+    Kind.WRAPPER: "memory",
+    Kind.MEMORY: "memory",
+    Kind.COMMAND: "skills",
+    Kind.MCP: "mcp",
+}
 
 
-def group_of(kind: str) -> str:
+def group_of(kind: Kind) -> str:
     """The heading under which summaries and budgets count a kind of entry."""
     return _KIND_GROUPS.get(kind, f"{kind}s")
 

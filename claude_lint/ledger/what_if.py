@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from claude_lint.client.extensions import BUILT_IN_SKILLS
 from claude_lint.client.memory import AGENTS_FILES, CLAUDE_FILES, LOCAL_FILE
-from claude_lint.ledger.entry import Entry, When
+from claude_lint.ledger.entry import Entry, Kind, When
 from claude_lint.ledger.ledger import Ledger
 from claude_lint.ledger.sources.agents import agent_lines
 from claude_lint.ledger.sources.imports import Walker
@@ -38,10 +38,10 @@ class WhatIf:
             self._roles[agent.document.path].append(agent)
             self._agents[agent.name].append(agent)
         for entry in ledger.entries:
-            if entry.document and entry.kind not in ("skill", "command", "agent"):
+            if entry.document and entry.kind not in (Kind.SKILL, Kind.COMMAND, Kind.AGENT):
                 self._roles[entry.real_path].append(entry)
         self._importers: dict[str, set[str]] = defaultdict(set)
-        for item in ledger.memory.walker.imports.values():
+        for item in ledger.imports.values():
             self._importers[ledger.project.tree.resolve(item.target) or item.target].add(item.importer.path)
         self._read_by_hooks = ledger.inputs.memo.files_read()
         self._startup_files = sum(entry.is_fixed for entry in ledger.memory.entries)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from claude_lint.ledger.entry import Cause, Entry, When
+from claude_lint.ledger.entry import Cause, Entry, Kind, When
 from claude_lint.ledger.inputs import Inputs
 from claude_lint.project.agents import Agent
 from claude_lint.syntax.text import trim
@@ -15,7 +15,7 @@ def agent_lines(inputs: Inputs, agents: Sequence[Agent]) -> Iterator[tuple[Agent
     winners: dict[str, Agent] = {}
     for agent in agents:
         name = agent.name or label(agent.path)
-        line = partial(Entry, "agent", path=agent.path, name=name, document=agent.document, origin=agent.origin)
+        line = partial(Entry, Kind.AGENT, path=agent.path, name=name, document=agent.document, origin=agent.origin)
         if agent.defect:
             yield agent, line(When.NEVER, reason=agent.defect, cause=Cause.DEFECTIVE)
         elif (rival := winners.setdefault(name, agent)) is not agent:
@@ -32,4 +32,4 @@ def agent_lines(inputs: Inputs, agents: Sequence[Agent]) -> Iterator[tuple[Agent
 def prompt_of(inputs: Inputs, agent: Agent) -> Entry:
     reason, text = "its body is the subagent's system prompt", trim(agent.document.body)
     body = partial(Entry, origin=agent.origin, condition="when it is started", variant="body")
-    return body("agent", When.INVOKE, agent.path, agent.name, reason, text, count=inputs.count)
+    return body(Kind.AGENT, When.INVOKE, agent.path, agent.name, reason, text, count=inputs.count)

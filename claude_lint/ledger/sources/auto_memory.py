@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from claude_lint.client.memory import AUTO_MEMORY_CHARS, AUTO_MEMORY_FRAME, AUTO_MEMORY_LINES
 from claude_lint.client.switches import NO_AUTO_MEMORY
-from claude_lint.ledger.entry import Entry, When
+from claude_lint.ledger.entry import Entry, Kind, When
 from claude_lint.ledger.inputs import Inputs
 from claude_lint.ledger.sources.tools import throwing
 from claude_lint.project.origin import Origin, Scope
@@ -31,4 +31,4 @@ def index_entries(inputs: Inputs, path: str, origin: Origin) -> Iterator[Entry]:
     if text != document.memory_text:
         reason += f", cut to {AUTO_MEMORY_LINES} lines or {AUTO_MEMORY_CHARS:,} characters"
     framed = AUTO_MEMORY_FRAME.format(path=tree.label(path), text="> " + text.replace("\n", "\n> "))
-    yield Entry("memory", When.STARTUP, path, "auto memory", reason, text, framed, inputs.count, origin=origin)
+    yield Entry(Kind.MEMORY, When.STARTUP, path, "auto memory", reason, text, framed, inputs.count, origin=origin)

@@ -6,7 +6,7 @@ from claude_lint.client import request, switches, variables
 from claude_lint.client.extensions import BUILT_IN_SKILLS, FALSE_WORDS
 from claude_lint.client.request import Parts
 from claude_lint.client.switches import Mode
-from claude_lint.ledger.entry import Basis, Entry, When
+from claude_lint.ledger.entry import Basis, Entry, Kind, When
 from claude_lint.ledger.inputs import Inputs
 from claude_lint.ledger.sources.servers import Servers
 from claude_lint.ledger.sources.settings import built_in_style, chosen_style
@@ -42,7 +42,7 @@ class ClientShare:
             kind, _, name = part.partition(":")
             is_deferred = kind == "deferred"
             yield Entry(
-                "tool" if is_deferred else kind,
+                Kind.TOOL if is_deferred else Kind(kind),
                 When.STARTUP,
                 self._inputs.project.folder,
                 name,

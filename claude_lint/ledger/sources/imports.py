@@ -13,6 +13,7 @@ from claude_lint.project.reader import Reader
 from claude_lint.source import Span
 from claude_lint.syntax.imports import MAX_IMPORTS, Mention, has_too_many_imports
 from claude_lint.syntax.patterns import is_excluded
+from claude_lint.tree import Tree
 
 
 class Resolution(StrEnum):
@@ -43,6 +44,11 @@ class Visit(NamedTuple):
 
 def has_importable_extension(path: str) -> bool:
     return posixpath.splitext(path)[1].lower() in IMPORTABLE_EXTENSIONS
+
+
+def import_target(tree: Tree, importer: Document, written: str) -> str:
+    """The path that `@written` stands for."""
+    return tree.expand_home(written) if written.startswith("~/") else tree.join(tree.parent(importer.path), written)
 
 
 class Walker:
@@ -77,16 +83,14 @@ class Walker:
         yield Visit(path, document, chain, is_excluded=False)
         is_users = reader.origin.scope is Scope.USER
         for mention in document.mentions:
-            target = self.target_of(document, mention.path or "")
+            target = import_target(self._tree, document, mention.path or "")
             resolution = self._resolve(target, len(chain), is_users) if mention.path else Resolution.NOT_AN_IMPORT
             self.imports.setdefault(mention.span, Import(document, mention, target, resolution, chain))
             if resolution is Resolution.FOUND:
                 yield from self.walk(reader, target, seen, (*chain, mention.span))
 
     def target_of(self, importer: Document, written: str) -> str:
-        if written.startswith("~/"):
-            return self._tree.expand_home(written)
-        return self._tree.join(self._tree.parent(importer.path), written)
+        return import_target(self._tree, importer, written)
 
     def _resolve(self, target: str, hops: int, is_users: bool) -> Resolution:
         if self._tree.kind(target) is None and not self._tree.leads_outside(target):

@@ -9,7 +9,7 @@ from claude_lint.client import memory as client
 from claude_lint.client import variables
 from claude_lint.errors import UnreadableError
 from claude_lint.hooks import Bound
-from claude_lint.ledger.entry import Cause, Entry, When
+from claude_lint.ledger.entry import Cause, Entry, Kind, When
 from claude_lint.ledger.inputs import Inputs
 from claude_lint.ledger.sources.imports import Import, Resolution, Visit, Walker, has_importable_extension
 from claude_lint.project.origin import Origin, Scope
@@ -26,7 +26,7 @@ class Root(NamedTuple):
     """A file that the client looks for by itself."""
 
     path: str
-    kind: str
+    kind: Kind
     origin: Origin
     is_nested: bool = False
 
@@ -57,6 +57,7 @@ class Memory:
         self._count = inputs.count
         self._seen: set[str] = set()
         self.walker = Walker(project)
+        self.imports = self.walker.imports
         self.entries: list[Entry] = []
         self.skipped: list[Skipped] = []
         self.roots: dict[str, Root] = {}
@@ -81,7 +82,7 @@ class Memory:
     def shared_startup_imports(self) -> dict[str, list[Import]]:
         """For each file, by its real path, the imports by which the team's files load it at startup."""
         found: dict[str, list[Import]] = {}
-        for item in self.walker.imports.values():
+        for item in self.imports.values():
             root = self.roots.get(item.chain[0].path if item.chain else item.importer.path)
             is_shared = root and not root.is_nested and not self._tree.is_personal(item.importer.path)
             if is_shared and item.resolution is Resolution.FOUND:
@@ -90,9 +91,9 @@ class Memory:
 
     def entry_for(self, root: Root, visit: Visit) -> Entry:
         document, label, chain = visit.document, self._tree.label(visit.path), visit.chain
-        entry = partial(Entry, "import" if chain else root.kind, path=visit.path, name=label, document=document)
+        entry = partial(Entry, Kind.IMPORT if chain else root.kind, path=visit.path, name=label, document=document)
         # Several nested folders can each import, or link to, the same file.
-        variant = f"{root.origin.folder}:{root.path}" if root.is_nested and (chain or root.kind == "rule") else ""
+        variant = f"{root.origin.folder}:{root.path}" if root.is_nested and (chain or root.kind == Kind.RULE) else ""
         entry = partial(entry, origin=root.origin, variant=variant)
         if visit.is_excluded:
             return entry(When.NEVER, reason="`claudeMdExcludes` matches it", cause=Cause.CHOICE)
@@ -100,7 +101,7 @@ class Memory:
             return entry(When.NEVER, reason="no text is left in it to send", cause=Cause.EMPTY)
         base = self._project.folder if root.origin.scope is Scope.USER else root.origin.folder
         via = f"imported by {self._tree.label(chain[-1].path)}:{chain[-1].line}" if chain else ""
-        scope = document.scope if root.kind == "rule" else None
+        scope = document.scope if root.kind == Kind.RULE else None
         if not (scope or root.is_nested):
             framed = client.STARTUP_FRAME.format(path=label, label=_LABELS[root.origin.scope], text=text)
             fields = {"when": When.STARTUP, "base": base, "reason": via or _startup_reason(root)}
@@ -116,7 +117,7 @@ class Memory:
         if home := self._tree.home:
             origin = Origin(Scope.USER, home.path)
             for root in (
-                Root(self._tree.join(home.config, "CLAUDE.md"), "memory", origin),
+                Root(self._tree.join(home.config, "CLAUDE.md"), Kind.MEMORY, origin),
                 *self._rules(home.config, origin),
             ):
                 self._load(root)
@@ -136,12 +137,14 @@ class Memory:
         """Returns the CLAUDE files that loaded."""
         origin = Origin(Scope.PROJECT, folder)
         roots = [
-            *(Root(self._tree.join(folder, name), "memory", origin) for name in client.CLAUDE_FILES),
+            *(Root(self._tree.join(folder, name), Kind.MEMORY, origin) for name in client.CLAUDE_FILES),
             *self._rules(self._tree.join(folder, ".claude"), origin),
-            Root(self._tree.join(folder, client.LOCAL_FILE), "memory", Origin(Scope.LOCAL, folder)),
+            Root(self._tree.join(folder, client.LOCAL_FILE), Kind.MEMORY, Origin(Scope.LOCAL, folder)),
         ]
         roots = [root for root in roots if not self._belongs_above(root.path, folder)]
-        return [root.path for root in roots if self._load(root._replace(is_nested=is_nested)) and root.kind == "memory"]
+        return [
+            root.path for root in roots if self._load(root._replace(is_nested=is_nested)) and root.kind == Kind.MEMORY
+        ]
 
     def _load_agents_files(self, folder: str, rival: str, *, is_nested: bool) -> None:
         reader = Reader(self._tree, Origin(Scope.PROJECT, folder))
@@ -149,11 +152,11 @@ class Memory:
             if self._belongs_above(path, folder):
                 continue
             if not rival:
-                self._load(Root(path, "memory", reader.origin, is_nested))
+                self._load(Root(path, Kind.MEMORY, reader.origin, is_nested))
             elif document := reader.document(path):
                 reason = f"AGENTS.md is only a fallback, and {self._tree.label(rival)} switches it off"
                 off = partial(Entry, cause=Cause.FALLBACK_OFF, document=document, rival=rival, origin=reader.origin)
-                self.entries.append(off("memory", When.NEVER, path, self._tree.label(path), reason))
+                self.entries.append(off(Kind.MEMORY, When.NEVER, path, self._tree.label(path), reason))
         self.skipped += reader.skipped
 
     def _belongs_above(self, path: str, folder: str) -> bool:
@@ -166,16 +169,16 @@ class Memory:
 
     def _rules(self, dot_claude: str, origin: Origin) -> Iterator[Root]:
         reader = Reader(self._tree, origin)
-        for path in reader.markdown_files(self._tree.join(dot_claude, "rules"), "rule"):
+        for path in reader.markdown_files(self._tree.join(dot_claude, "rules"), Kind.RULE):
             real = self._tree.resolve(path) or path
             if real != path and not has_importable_extension(real):
                 reason, remedy = "it links to a kind of file that is not read", "make the `.md` file the real one"
-                reader.note(Skipped(path, "rule", reason, remedy))
+                reader.note(Skipped(path, Kind.RULE, reason, remedy))
             elif real != path and origin.scope is not Scope.USER and self.walker.is_external(path):
                 reason = "it links outside the folder where Claude Code starts, which each user must approve"
-                reader.note(Skipped(path, "rule", reason, "copy it in", is_often_deliberate=True))
+                reader.note(Skipped(path, Kind.RULE, reason, "copy it in", is_often_deliberate=True))
             else:
-                yield Root(path if self.walker.is_excluded(path) else real, "rule", origin)
+                yield Root(path if self.walker.is_excluded(path) else real, Kind.RULE, origin)
         self.skipped += reader.skipped
 
     def _load(self, root: Root) -> bool:
@@ -204,7 +207,7 @@ class Memory:
 
     def _uncounted(self, root: Root, skipped: Skipped) -> Entry:
         kind, reason = (
-            root.kind if skipped.path == root.path else "import",
+            root.kind if skipped.path == root.path else Kind.IMPORT,
             f"it loads at startup, but it {skipped.reason}",
         )
         return Entry(
@@ -228,7 +231,7 @@ class Memory:
 
 
 def _startup_reason(root: Root) -> str:
-    if root.kind == "rule":
+    if root.kind == Kind.RULE:
         return "a rule without `paths:` loads at startup"
     if root.origin.scope is Scope.USER:
         return "your own memory loads in every project"

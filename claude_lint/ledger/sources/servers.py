@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from claude_lint.client import mcp as client
 from claude_lint.client import variables
 from claude_lint.hooks import Bound
-from claude_lint.ledger.entry import Basis, Cause, Entry, When, never
+from claude_lint.ledger.entry import Basis, Cause, Entry, Kind, When, never
 from claude_lint.ledger.inputs import Inputs
 from claude_lint.ledger.sources.tools import auto_search_percent
 from claude_lint.project.mcp import Server, tool_prefix
@@ -82,9 +82,9 @@ class Servers:
         for file in self._project.mcp_files:
             if file.faults:
                 path, reason = file.root.span.path, f"the whole file is ignored: {file.faults[0].reason}"
-                yield never("mcp", path, path, reason, Cause.DEFECTIVE, origin=file.origin)
+                yield never(Kind.MCP, path, path, reason, Cause.DEFECTIVE, origin=file.origin)
         for server, reason, rival in self._idle:
-            skipped = partial(never, "mcp", server.path, server.name, reason, origin=server.origin)
+            skipped = partial(never, Kind.MCP, server.path, server.name, reason, origin=server.origin)
             if rival:
                 yield skipped(Cause.SHADOWED, rival=rival.path, declared_at=server.span, variant=server.origin.scope)
             else:
@@ -108,7 +108,7 @@ class Servers:
 
     def _entry(self, server: Server, name: str, reason: str, **fields: Any) -> Entry:
         fields = {"basis": Basis.MEASURED, "origin": server.origin, "declared_at": server.span, **fields}
-        return Entry("mcp", When.STARTUP, server.path, name, reason, count=self._inputs.count, **fields)
+        return Entry(Kind.MCP, When.STARTUP, server.path, name, reason, count=self._inputs.count, **fields)
 
     def _unmeasured(self, server: Server) -> Entry:
         is_eager = self.switches or server.fields.get("alwaysLoad")
@@ -207,4 +207,4 @@ class Servers:
     def _addition(self, name: str, cause: str, size: client.Tokens | None = None, text: str = "") -> Entry:
         tokens = 0 if size is None else size.legacy if self._inputs.model.is_legacy else size.current
         entry = partial(Entry, count=self._inputs.count, origin=CLIENT, basis=Basis.MEASURED, recorded_tokens=tokens)
-        return entry("mcp", When.STARTUP, self._project.folder, name, f"the client adds it because {cause}", text)
+        return entry(Kind.MCP, When.STARTUP, self._project.folder, name, f"the client adds it because {cause}", text)

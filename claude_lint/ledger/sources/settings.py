@@ -7,7 +7,7 @@ from typing import Any
 from claude_lint.client.extensions import BUILT_IN_STYLES, STYLE_FRAME
 from claude_lint.client.settings import LANGUAGE_TEXT
 from claude_lint.hooks import Bound
-from claude_lint.ledger.entry import Cause, Entry, When, never
+from claude_lint.ledger.entry import Cause, Entry, Kind, When, never
 from claude_lint.ledger.inputs import Inputs
 from claude_lint.project import Project
 from claude_lint.project.settings import Settings
@@ -35,9 +35,13 @@ def style_entries(inputs: Inputs) -> Iterator[Entry]:
             text = trim(style.document.body)
             reason = "its plugin forces it" if style.is_forced else "`outputStyle` selects it"
             framed = STYLE_FRAME.format(name=style.name, text=text)
-            yield Entry("output-style", When.STARTUP, style.path, style.name, reason, text, framed, inputs.count, **own)
+            yield Entry(
+                Kind.OUTPUT_STYLE, When.STARTUP, style.path, style.name, reason, text, framed, inputs.count, **own
+            )
         else:
-            yield never("output-style", style.path, style.name, "`outputStyle` does not select it", Cause.CHOICE, **own)
+            yield never(
+                Kind.OUTPUT_STYLE, style.path, style.name, "`outputStyle` does not select it", Cause.CHOICE, **own
+            )
 
 
 def setting_entries(inputs: Inputs) -> Iterator[Entry]:
@@ -45,22 +49,22 @@ def setting_entries(inputs: Inputs) -> Iterator[Entry]:
     for file in settings.files:
         if file.faults:
             path, reason = file.source.path, f"the whole file is ignored: {file.faults[0].reason}"
-            yield never("setting", path, project.tree.label(path), reason, Cause.DEFECTIVE, origin=file.origin)
+            yield never(Kind.SETTING, path, project.tree.label(path), reason, Cause.DEFECTIVE, origin=file.origin)
     if (language := settings.get("language")).string:
         text = LANGUAGE_TEXT.format(language=language.string)
         own: dict[str, Any] = {"origin": settings.origin_of(language), "declared_at": language.anchor}
         reason = "`language` adds a paragraph"
-        yield Entry("setting", When.STARTUP, language.span.path, "language", reason, text, count=inputs.count, **own)
+        yield Entry(Kind.SETTING, When.STARTUP, language.span.path, "language", reason, text, count=inputs.count, **own)
     if agent := project.main_agent:
         reason, text = "`agent` makes its body the system prompt of the main conversation", trim(agent.document.body)
         name = f"agent {agent.name}"
-        yield Entry("setting", When.STARTUP, agent.path, name, reason, text, count=inputs.count, origin=agent.origin)
+        yield Entry(Kind.SETTING, When.STARTUP, agent.path, name, reason, text, count=inputs.count, origin=agent.origin)
 
 
 def plugin_entries(project: Project) -> Iterator[Entry]:
     """For the plugins that add nothing that can be counted. The others' entries have them as their origin."""
     for install in project.installs:
-        entry = partial(Entry, "plugin", path=install.span.path, name=install.id, origin=install.origin)
+        entry = partial(Entry, Kind.PLUGIN, path=install.span.path, name=install.id, origin=install.origin)
         if install.obstacle:
             yield entry(When.NEVER, reason=install.obstacle, cause=Cause.CHOICE, declared_at=install.span)
         elif not install.components:
@@ -69,4 +73,4 @@ def plugin_entries(project: Project) -> Iterator[Entry]:
     for plugin in project.components:
         if fatal := next((defect for defect in plugin.defects if defect.is_fatal), None):
             path, name, reason = fatal.span.path, plugin.origin.name, f"the whole plugin is dropped: {fatal.reason}"
-            yield never("plugin", path, name, reason, Cause.DEFECTIVE, origin=plugin.origin, declared_at=fatal.span)
+            yield never(Kind.PLUGIN, path, name, reason, Cause.DEFECTIVE, origin=plugin.origin, declared_at=fatal.span)

@@ -8,7 +8,7 @@ from typing import Any
 from claude_lint.client import extensions as client
 from claude_lint.client import switches, variables
 from claude_lint.client.models import Model
-from claude_lint.ledger.entry import Cause, Entry, When
+from claude_lint.ledger.entry import Cause, Entry, Kind, When
 from claude_lint.ledger.inputs import Inputs
 from claude_lint.ledger.sources.memory import on_touch
 from claude_lint.ledger.sources.tools import throwing
@@ -65,7 +65,7 @@ class Listing:
         framed = client.SKILL_BODY_FRAME.format(folder=folder, text=text) if skill.kind == "skill" else text
         reason = "its body loads when it is invoked, and then stays"
         body = partial(Entry, origin=skill.origin, condition="when it is invoked", variant="body")
-        return body(skill.kind, When.INVOKE, skill.path, skill.name, reason, text, framed, self._count)
+        return body(Kind(skill.kind), When.INVOKE, skill.path, skill.name, reason, text, framed, self._count)
 
     def names_to_preload(self, plugin: str) -> dict[str, Skill]:
         """Each way in which `skills:` can name a skill, in an agent of that plugin or of none."""
@@ -105,7 +105,7 @@ class Listing:
 
     def _entry(self, skill: Skill, when: When, reason: str, name: str = "", **fields: Any) -> Entry:
         fields |= {"count": self._count, "document": skill.document, "origin": skill.origin}
-        return Entry(skill.kind, when, skill.path, name or skill.name, reason, **fields)
+        return Entry(Kind(skill.kind), when, skill.path, name or skill.name, reason, **fields)
 
     def _override(self, name: str) -> str:
         """A plugin's skills, whose names hold its own, cannot be overridden."""
@@ -153,7 +153,7 @@ class Listing:
         reason = "a workflow's name and description are in the skill listing"
         for name, path, description, origin in self._project.workflows:
             text = f"- {name}: {self._capped(description)}"
-            yield Entry("command", When.STARTUP, path, name, reason, text, count=self._count, origin=origin)
+            yield Entry(Kind.COMMAND, When.STARTUP, path, name, reason, text, count=self._count, origin=origin)
 
     def _built_in_widths(self, taken: set[str]) -> Iterator[tuple[str, int]]:
         for name, width in client.BUILT_IN_SKILLS.items():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from claude_lint.ledger import Entry, Survey, When
+from claude_lint.ledger import Entry, Kind, Survey, When
 from claude_lint.ledger.entry import total
 from claude_lint.ledger.passages import Passage, main_sections, parts_if_large
 from claude_lint.project.origin import Origin, Scope
@@ -31,7 +31,9 @@ class FileCost(NamedTuple):
         imports = [entry for entry in survey.entries if any(span.path == real for span in entry.chain)]
         # The file itself is cut, since a skill's entry holds only its line in the listing, and some files have none.
         document = Reader(tree, Origin(Scope.PROJECT)).document(path) if path.lower().endswith(".md") else None
-        whole = document and Entry("file", When.INVOKE, path, path, "", document.body, "", count, document=document)
+        whole = document and Entry(
+            Kind.DOCUMENT, When.INVOKE, path, path, "", document.body, "", count, document=document
+        )
         return cls(path, entries, imports, main_sections(whole) if whole else [])
 
     @property

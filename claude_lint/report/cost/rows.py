@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from claude_lint.hooks import Bound
-from claude_lint.ledger import Entry, When
+from claude_lint.ledger import Entry, Kind, When
 from claude_lint.ledger.entry import total
 from claude_lint.project.origin import Origin
 from claude_lint.tree import Tree
 from claude_lint.wording import listed, plural
 
 _SHOWN_OF_A_KIND = 3
-_LISTED_KINDS = ("skill", "command", "agent")
+_LISTED_KINDS = (Kind.SKILL, Kind.COMMAND, Kind.AGENT)
 
 
 class Row(NamedTuple):
@@ -45,8 +45,8 @@ def amount(entries: Sequence[Entry]) -> str:
 
 
 def label_of(tree: Tree, entry: Entry) -> str:
-    name = "(the client's wrapper)" if entry.kind == "wrapper" else entry.name
-    return name + (" (personal)" if entry.kind != "wrapper" and tree.is_personal(entry.path) else "")
+    name = "(the client's wrapper)" if entry.kind == Kind.WRAPPER else entry.name
+    return name + (" (personal)" if entry.kind != Kind.WRAPPER and tree.is_personal(entry.path) else "")
 
 
 def rows_of(tree: Tree, entries: Sequence[Entry], plugins: Collection[Origin], *, is_complete: bool) -> Iterator[Row]:
@@ -95,7 +95,7 @@ def _weight(rows: list[Row]) -> int:
     return -sum(row.tokens for row in (rows[:1] if rows[0].kind == "plugin" else rows))
 
 
-def _small_listing_lines(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
+def _small_listing_lines(entries: Sequence[Entry]) -> dict[Kind, list[Entry]]:
     groups = {
         kind: sorted((e for e in entries if e.kind == kind and e.when is When.STARTUP), key=lambda e: -e.known_tokens)
         for kind in _LISTED_KINDS

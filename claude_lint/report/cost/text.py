@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from claude_lint.client.extensions import COMPACTED_SKILL_TOKENS
 from claude_lint.hooks import Bound
-from claude_lint.ledger import Cause, Entry, Ledger, When
+from claude_lint.ledger import Cause, Entry, Kind, Ledger, When
 from claude_lint.ledger.entry import MEMORY_KINDS, total
 from claude_lint.ledger.passages import main_sections
 from claude_lint.ledger.scenarios import expensive_places
@@ -135,7 +135,7 @@ class _Report:
     def _never(self, entries: Sequence[Entry]) -> list[Line]:
         groups: dict[str, list[str]] = defaultdict(list)
         for entry in entries:
-            if self._detail.all or not (entry.kind == "hook" and entry.cause is Cause.EMPTY):
+            if self._detail.all or not (entry.kind == Kind.HOOK and entry.cause is Cause.EMPTY):
                 groups[entry.reason].append(entry.name)
         limit = len(entries) if self._detail.all else 3
         return self._detail.abridged(
