@@ -70,5 +70,12 @@ _AGENT_KEYS = (
 SKILL_KEYS = tuple(_SKILL_KEYS.split())
 AGENT_KEYS = tuple(_AGENT_KEYS.split())
 STYLE_KEYS = ("name", "description", "keep-coding-instructions", "force-for-plugin")
-FOREIGN_SCOPE_KEYS = ("globs", "applyTo", "fileMatchPattern", "glob", "files", "applies_to", "appliesTo")
+FOREIGN_SCOPE_KEYS = ("globs", "applyTo", "fileMatchPattern", "glob", "files", "applies_to", "appliesTo", "applies-to")
 """What Cursor, Copilot and Kiro call `paths`, and what people guess that it is called."""
+ALWAYS_ON = {
+    "alwaysApply": TRUE_WORDS,
+    "trigger": ("always_on",),
+    "inclusion": ("always",),
+    "type": ("always", "always_apply"),
+}
+"""How Cursor, Windsurf, Kiro and Augment say that a rule is for every request, whatever patterns it has."""

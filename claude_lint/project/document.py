@@ -2,6 +2,7 @@
 
 from functools import cached_property, lru_cache
 
+from claude_lint.client.extensions import ALWAYS_ON, FOREIGN_SCOPE_KEYS
 from claude_lint.source import Source, Span
 from claude_lint.syntax.comments import strip_comments
 from claude_lint.syntax.frontmatter import read_frontmatter
@@ -51,6 +52,20 @@ class Document:
         """None where `paths` sets no condition."""
         scope = PathScope(pattern.text for pattern in self.patterns)
         return None if scope.is_unscoped else scope
+
+    @property
+    def always_applies(self) -> bool:
+        """Its author says that it is for every request: in another tool's words, or by a pattern for every file."""
+        get = self.frontmatter.get
+        patterns = (pattern.text for key in ("paths", *FOREIGN_SCOPE_KEYS) for pattern in patterns_in(get(key)))
+        is_said = any(get(key).as_text.strip().lower() in words for key, words in ALWAYS_ON.items())
+        return is_said or any(not pattern.strip("*/.") for pattern in patterns)
+
+    @property
+    def foreign_scope_key(self) -> str:
+        """The key, such as `globs`, by which its author tried to scope it. Claude Code ignores that key."""
+        keys = (key for key in FOREIGN_SCOPE_KEYS if patterns_in(self.frontmatter.get(key)))
+        return "" if self.always_applies else next(keys, "")
 
 
 @lru_cache(maxsize=16_384)

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from claude_lint.client.extensions import FALSE_WORDS, FOREIGN_SCOPE_KEYS, TRUE_WORDS
+from claude_lint.client.extensions import FALSE_WORDS, TRUE_WORDS
 from claude_lint.finding import Edit, Fix, Problem, Severity
 from claude_lint.judgement.frontmatter import find_damage, misspelt_keys
 from claude_lint.judgement.patterns import PatternTester
@@ -27,7 +27,6 @@ _CONSEQUENCES = {
 }
 _WITHOUT_EFFECT = ("license", "metadata", "compatibility", "color")
 _DEFAULTS = {"disable-model-invocation": "false", "user-invocable": "true"}
-_EVERYTHING = {"**", "**/*", "*", "**/*.*"}
 _SKILL_KEYS_FOR_TOOLS = ("allowed-tools", "allowedTools", "allowed_tools")
 _NOT_FOR_AGENTS = ("disable-model-invocation", "when_to_use")
 
@@ -59,6 +58,7 @@ class IgnoredKey(Rule):
     )
     valid = (
         {".claude/rules/api.md": "---\nglobs: src/**\npaths: src/**\n---\nReturn JSON.\n", "src/orders.py": ""},
+        {".claude/rules/all.md": "---\ntrigger: always_on\nglobs: src/**\n---\nBe brief.\n", "src/orders.py": ""},
         {".claude/rules/all.md": '---\napplyTo: "**/*"\n---\nBe brief.\n'},
         {".claude/commands/ship.md": "---\ndescription: Ship it.\nowner: platform\nagents: [critic]\n---\n"},
         {".claude/skills/log/SKILL.md": "---\ndescription: Keeps the log.\npath: docs/log.md\n---\n"},
@@ -116,27 +116,21 @@ def _failed_scope(document: Document, entry: Entry, tree: Tree, tester: PatternT
         place = "a rule under `.claude/rules`" if entry.kind == "memory" else "a skill"
         message = f"`paths` is ignored in a {entry.kind} file, so it loads whatever Claude works on"
         return Problem(frontmatter.get("paths").anchor, message, f"make it {place}")
-    if entry.kind != "rule" or not entry.is_fixed or frontmatter.is_true("alwaysApply"):
+    if entry.kind != "rule" or not entry.is_fixed or document.always_applies:
         return None
-    for key in FOREIGN_SCOPE_KEYS:
-        if "paths" not in frontmatter.root.members and (patterns := _foreign_patterns(frontmatter.get(key))):
-            is_alive = any(tester.is_alive(pattern, entry.base) for pattern in patterns)
-            is_fixable = is_alive and not find_damage(document, "rule")
-            edits = (add_to_frontmatter(document, paths_key(patterns)),) if is_fixable else ()
-            return Problem(
-                frontmatter.get(key).anchor,
-                f"`{key}` is ignored, so this rule loads on every request",
-                "put the patterns under `paths`" + ("" if is_alive else ", once they match a file"),
-                fix=frontmatter_fix(f"copy `{key}` to `paths`", edits, document, entry, tree),
-            )
+    if (key := document.foreign_scope_key) and "paths" not in frontmatter.root.members:
+        patterns = [pattern.text.removeprefix("./") for pattern in patterns_in(frontmatter.get(key))]
+        is_alive = any(tester.is_alive(pattern, entry.base) for pattern in patterns)
+        is_fixable = is_alive and not find_damage(document, "rule")
+        edits = (add_to_frontmatter(document, paths_key(patterns)),) if is_fixable else ()
+        return Problem(
+            frontmatter.get(key).anchor,
+            f"`{key}` is ignored, so this rule loads on every request",
+            "put the patterns under `paths`" + ("" if is_alive else ", once they match a file"),
+            fix=frontmatter_fix(f"copy `{key}` to `paths`", edits, document, entry, tree),
+        )
     if frontmatter.get("alwaysApply").value is False:
         message = "`alwaysApply` is ignored, so this rule loads on every request"
         advice = "add `paths`, or make it a skill"
         return Problem(frontmatter.get("alwaysApply").anchor, message, advice, severity=Severity.NOTE)
     return None
-
-
-def _foreign_patterns(node: Node) -> list[str]:
-    """Empty where they match everything, so that ignoring them changes nothing."""
-    patterns = [pattern.text.removeprefix("./") for pattern in patterns_in(node)]
-    return [] if _EVERYTHING.intersection(patterns) else patterns
