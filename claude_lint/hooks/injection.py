@@ -72,6 +72,8 @@ class Injection(NamedTuple):
     """With OPEN_ENDED: a diff, a log, an install, a test run or a recursive listing."""
     evidence: Span | None = None
     """The place in a script that prints most, or prints `cause`. None for an inline command."""
+    scripts: tuple[str, ...] = ()
+    """The repository's scripts that the command starts, sources or imports."""
     is_rare: bool = False
     """The text is the reason for a refusal, or for a failed check, which other runs do not send."""
     losses: tuple[Loss, ...] = ()

@@ -28,6 +28,8 @@ class HookRun(NamedTuple):
     can_fire: bool
     owner: Skill | Agent | None = None
     """Whose frontmatter declares it. It then runs only while that is in use."""
+    invocation: Invocation | None = None
+    """None unless it is a command hook."""
 
 
 class _Declared(NamedTuple):
@@ -79,7 +81,9 @@ def hook_runs(inputs: Inputs) -> Iterator[HookRun]:
                 unseen_chars=injection.unseen_chars,
                 trigger=None if owner else _read_trigger(inputs.project, hook),
             )
-        yield HookRun(hook, injection, added, True, owner)
+        yield HookRun(
+            hook, injection, added, True, owner, _invocation(inputs.project, _Declared(hook, origin, "", owner))
+        )
 
 
 def _declared(project: Project) -> Iterator[_Declared]:
