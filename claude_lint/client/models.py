@@ -18,7 +18,7 @@ FIRST_CURRENT_VERSION = 4.7
 """From this version on, models have the newer vocabulary and the long window."""
 TOKENIZERS = ("claude", "claude-legacy", "cl100k_base", "o200k_base")
 
-_NAME = deferred(r"(?:(\d)(?:-(\d))?-)?(opus|sonnet|haiku|fable)(?:-(\d)(?:[-.](\d))?(?!\d))?")
+_NAME = deferred(r"(?:(\d)(?:-(\d))?-)?(opus|sonnet|haiku|fable|mythos)(?:-(\d)(?:[-.](\d))?(?!\d))?")
 
 
 class Price(NamedTuple):
@@ -76,7 +76,8 @@ def find_model(name: str) -> Model:
         return find_model(DEFAULT_MODEL)._replace(id=name, is_known=False)
     version = float(f"{match[1] or match[4]}.{match[2] or match[5] or 0}")
     is_long = version >= FIRST_CURRENT_VERSION or name.lower().endswith("[1m]")
-    return Model(identifier, match[3], version, LONG_WINDOW if is_long else STANDARD_WINDOW, is_known=True)
+    family = "fable" if match[3] == "mythos" else match[3]  # one model under two names
+    return Model(identifier, family, version, LONG_WINDOW if is_long else STANDARD_WINDOW, is_known=True)
 
 
 def nearest_price(model: Model, overrides: Mapping[str, Price]) -> tuple[str, Price]:

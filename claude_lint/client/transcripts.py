@@ -1,7 +1,12 @@
 """Session transcripts. The format is not a published one: this is what was observed."""
 
+import re
+import struct
+
 MAX_SLUG = 200
 """A longer folder name is cut here, and gets a hash."""
+FOLDER_VARIABLE = "CLAUDE_CODE_PROJECT_DIR_NAME"
+"""It names the folder outright, but only while CLAUDE_CONFIG_DIR is set."""
 WORKTREES = ".claude/worktrees"
 """Where the client makes worktrees of its own, which it also removes."""
 
@@ -30,3 +35,28 @@ NESTED_AGENTS_HOOK = "tool.call"
 CACHE_WRITE_FACTOR = 1.25
 LONG_CACHE_WRITE_FACTOR = 2.0
 """Times the price of input, for a cache that lasts five minutes and one that lasts an hour."""
+
+
+def project_folder(absolute_path: str, chosen: str = "") -> str:
+    """The folder under `projects` for the transcripts and auto memory of a path. `chosen` is FOLDER_VARIABLE's value.
+
+    Windows spells a drive as `c:` or `C:`, so look the name up without regard to case there.
+    """
+    if re.fullmatch(r"[A-Za-z0-9_-]{1,64}", chosen):
+        return chosen
+    # JavaScript works in UTF-16, where an emoji is two characters.
+    units = [unit for (unit,) in struct.iter_unpack("<H", absolute_path.encode("utf-16-le", "surrogatepass"))]
+    slug = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    return slug if len(slug) <= MAX_SLUG else f"{slug[:MAX_SLUG]}-{_short_hash(units)}"
+
+
+def _short_hash(units: list[int]) -> str:
+    """Java's hash of a string, without its sign, in base 36."""
+    number, digits = 0, ""
+    for unit in units:
+        number = (number * 31 + unit) % 2**32
+    number = min(number, 2**32 - number)
+    while number:
+        number, digit = divmod(number, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return digits or "0"
