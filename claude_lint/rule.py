@@ -34,6 +34,14 @@ class Context(NamedTuple):
         return self.ledger.project
 
 
+class Summary(NamedTuple):
+    """A habit with words of its own, for the one finding that lists all of its places."""
+
+    message: str
+    """It may hold `{count}`, `{subjects}` and `{tokens}`."""
+    help: str
+
+
 class Rule(ABC):
     """A subclass's docstring is its page: a one-line summary, then Markdown on why it matters and what to do."""
 
@@ -63,7 +71,7 @@ class Rule(ABC):
     def check(self, context: Context) -> Iterable[Problem]: ...
 
     def habit_of(self, problem: Problem) -> Hashable:
-        """What problems with one cause have in common, or None for one that stands alone."""
+        """What problems with one cause have in common, such as a `Summary`, or None for one that stands alone."""
         return problem.help if self.merges_by_advice else None
 
     @property
