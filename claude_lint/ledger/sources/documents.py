@@ -1,0 +1,73 @@
+"""The documents that memory points to. They load only when Claude reads them."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from claude_lint.ledger.entry import MEMORY_KINDS, Entry, Kind, When
+from claude_lint.ledger.inputs import Inputs
+from claude_lint.project.reader import Reader
+from claude_lint.regexes import deferred
+from claude_lint.syntax.comments import blank_comments
+
+MAX_MENTIONS = 500
+"""In one file."""
+_REACH = 120
+_MENTION = deferred(r"(?<=[`(])[^\s`()\[\]]{1,200}\.md(?=[`)#])|(?a:(?<![\w./@-])[\w./-]{1,200}\.md\b)")
+# In these two, a NUL stands for the path.
+_ORDER = deferred(
+    r"(?i:\b(?:read|see|follow|consult|refer to)\W{0,4}\0)|\]\(\0|[见見读讀]\W{0,2}\0|参[照考]\W{0,3}\0"
+    r"|\0\W{0,2}(?:を読|を参照|(?:문서)?[을를]? ?(?:읽|참[고조]))|, \w++(?: \w++)? `\0`\.(?!\S)"
+)
+_SIGNPOST = deferred(r"(?:^\W*|[:：|→—(（]\W{0,4}|\b(?:in|at|per|and)\W{1,3}|, `)\0")
+_RECORD = deferred(
+    r"(?i)(?:^|/)[._]?(?:change(?:log|s)|history|news|log|archived?|plans?|adrs?|decisions|rfcs?)(?:\.md$|/)|20\d\d-?\d\d"
+)
+
+
+def document_entries(inputs: Inputs, loaded: Iterable[Entry]) -> Iterator[Entry]:
+    project, tree = inputs.project, inputs.project.tree
+    loaded = [entry for entry in loaded if entry.document]
+    seen = {entry.real_path for entry in loaded if entry.when is not When.NEVER or entry.kind not in MEMORY_KINDS}
+    for entry in loaded:
+        if entry.kind not in MEMORY_KINDS or entry.when is When.NEVER:
+            continue
+        for written in _pointers(entry.text):
+            bases = (tree.parent(entry.real_path), entry.origin.folder, project.folder, ".")
+            path = next(filter(tree.is_file, (tree.join(base, written.lstrip("/")) for base in bases)), "")
+            document = Reader(tree, entry.origin).document(path) if path and not is_record(path) else None
+            if document and document.path not in seen and not tree.is_personal(document.path):
+                seen.add(document.path)
+                yield Entry(
+                    Kind.DOCUMENT,
+                    When.INVOKE,
+                    path,
+                    tree.label(path),
+                    f"{tree.label(entry.path)} points to it",
+                    document.source.text,
+                    count=inputs.count,
+                    document=document,
+                    origin=entry.origin,
+                    condition="when Claude reads it",
+                )
+
+
+def is_record(path: str) -> bool:
+    """A changelog, a plan or a decision says how things once were, and instructs nobody."""
+    return bool(_RECORD.search(path))
+
+
+def orders_to_read(text: str, start: int, end: int) -> bool:
+    """Whether the path there is linked, follows a word for reading, or ends a clause such as `slim` writes."""
+    return bool(_ORDER.search(_around(text, start, end)))
+
+
+def _pointers(text: str) -> Iterator[str]:
+    """Not the files that are merely named, as in "Keep README.md short"."""
+    text = blank_comments(text) if ".md" in text else ""
+    for match in islice(_MENTION.finditer(text), MAX_MENTIONS):
+        if orders_to_read(text, *match.span()) or _SIGNPOST.search(_around(text, *match.span())):
+            yield match[0]
+
+
+def _around(text: str, start: int, end: int) -> str:
+    return text[max(0, start - _REACH) : start].rpartition("\n")[2] + "\0" + text[end : end + _REACH].partition("\n")[0]
