@@ -56,8 +56,8 @@ class Rule(ABC):
     """`claude-lint slim` is the answer to its findings."""
     is_acceptable: ClassVar[bool] = True
     """A baseline may hide its findings."""
-    is_slow: ClassVar[bool] = False
-    """It searches the repository, so an editor does not run it on every change."""
+    holds_budget: ClassVar[bool] = False
+    """`--budget` runs it, whatever is selected."""
     merges_by_advice: ClassVar[bool] = False
     """The same advice means the same cause, so a report shows such findings as one."""
     runs_last: ClassVar[bool] = False

@@ -1,25 +1,21 @@
 """`claude-lint lsp`."""
 
-from importlib.util import find_spec
-from typing import Any
-
 import click
 
-from claude_lint.cli.shared import options_from, project_options, user_option
-from claude_lint.errors import LintError
+from claude_lint.cli.extras import require_extra
+from claude_lint.cli.shared import pass_options, project_options, user_option
+from claude_lint.engine.options import Options
 
 
 @click.command()
-@click.option(
-    "--stdio", is_flag=True, help="The only transport. With it, a folder named `lsp` is not taken for a path."
-)
+@click.option("--stdio", is_flag=True, expose_value=False, help="The only transport. Many editors pass it.")
 @user_option
 @project_options
-def lsp(**flags: Any) -> int:
+@pass_options
+def lsp(options: Options) -> int:
     """Run a language server for your editor, on standard input and output."""
-    if not find_spec("pygls"):
-        raise LintError("`lsp` needs pygls: install claude-lint with its `lsp` extra")
+    require_extra("lsp", "`claude-lint lsp`")
     from claude_lint.editor.handlers import serve
 
-    serve(options_from(flags))
+    serve(options)
     return 0

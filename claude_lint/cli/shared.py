@@ -1,6 +1,7 @@
 """Flags and notices that several commands have."""
 
 from collections.abc import Callable, Iterator
+from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -61,6 +62,17 @@ def list_option(name: str, metavar: str, help_text: str) -> Callable[[Command], 
         return tuple(part.strip() for value in values for part in value.split(",") if part.strip())
 
     return click.option(name, multiple=True, callback=split, metavar=metavar, help=help_text)
+
+
+def pass_options(command: Callable[..., int]) -> Callable[..., int]:
+    """The flags that are fields of `Options` reach the command as one argument, `options`."""
+
+    @wraps(command)
+    def gather(*arguments: Any, **flags: Any) -> int:
+        options = Options(**{name: flags.pop(name) for name in Options._fields if name in flags})
+        return command(*arguments, options=options, **flags)
+
+    return gather
 
 
 def options_from(flags: dict[str, Any]) -> Options:

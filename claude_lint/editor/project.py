@@ -107,7 +107,7 @@ def _built(survey: Survey) -> Survey:
 def _is_quick(rule: Rule, paths: Collection[str]) -> bool:
     if rule.code.startswith("SET"):
         return rule.is_silent_failure and any(path.endswith(".json") for path in paths)
-    return rule.is_silent_failure and not rule.is_slow
+    return rule.is_silent_failure
 
 
 def _confined(rule: Rule, paths: Collection[str]) -> Rule:
