@@ -25,6 +25,7 @@ _KINDS: dict[str, BlockKind] = {
 _LONE_TAG = deferred(
     r"""</?[A-Za-z][\w-]*+(?: ++[\w.:-]++(?: *+= *+(?:"[^"]*+"|'[^']*+'|[^\s"'=<>`]++))?)*+ */?>[ \t]*"""
 )
+_FENCED = deferred(r"[^\n`~]*+(?:```|~~~)[^\n]*+\n?(?P<inside>(?s:.*?))(?:^[ \t>]*+[`~]{3,}+\s*+)?", re.MULTILINE)
 _LABEL = deferred(r"\*\*[^*\n]{1,80}\*\*[:：]?")
 _DEFINITION = deferred(r"^ {0,3}\[(?P<label>[^\]\n^]{1,200})\]: *<?(?P<target>[^\s>]++).*\n?", re.MULTILINE)
 _ADDRESS = deferred(r"(?<=\]\()[^)\n]++|(?<=\]: )\S++")
@@ -50,6 +51,15 @@ class Block(NamedTuple):
     """A fence's, in lower case."""
     marker: str = ""
     """Where it opens an item of a top-level list: the bullet, or `.` or `)` after a number."""
+
+
+class Piece(NamedTuple):
+    """The inside of a fence, or all the prose between two."""
+
+    start: int
+    end: int
+    language: str | None
+    """A fence's, in lower case. None for prose."""
 
 
 class LinkTarget(NamedTuple):
@@ -111,6 +121,16 @@ def _parse(text: str) -> tuple[Block, ...]:
             )
             marker = ""
     return tuple(found)
+
+
+def pieces_of(text: str) -> list[Piece]:
+    """Prose and the insides of fences, in turn."""
+    found, start = [], 0
+    for block in blocks(text) if "```" in text or "~~~" in text else ():
+        if block.kind == "code" and (fence := _FENCED.fullmatch(text, block.start, block.end)):
+            found += Piece(start, block.start, None), Piece(*fence.span("inside"), block.language)
+            start = block.end
+    return [*found, Piece(start, len(text), None)]
 
 
 def statements(text: str) -> list[Block]:
