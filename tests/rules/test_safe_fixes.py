@@ -1,10 +1,15 @@
-"""Plain `--fix` makes no personal file load, grants no tool, starts no program, hides no skill and drops nothing."""
+"""Plain `--fix` makes no file start or stop loading, grants no tool, starts no program and drops nothing."""
 
 import json
 
 import pytest
 
+from claude_lint.engine.registry import built_in_rules
+from claude_lint.judgement.safety import what_loads
+from claude_lint.ledger import Survey
 from claude_lint.syntax.patterns import FileIndex
+from claude_lint.testing import findings_in
+from claude_lint.tree.memory import MemoryTree
 
 RULE, SKILL, AGENT = ".claude/rules/a.md", ".claude/skills/a/SKILL.md", ".claude/agents/a.md"
 SETTINGS = ".claude/settings.json"
@@ -43,8 +48,11 @@ UNSAFE = {
     "excludes memory": (SETTINGS, json.dumps({"claudeMdExcludes": ["**/vendor/"]})),
     "swallows a sentence": (RULE, "\n" + document("paths: src/**", "", "Warning: never push to main.")),
     "swallows a heading": (RULE, "\n" + document("paths: src/**", "# Never push to main")),
-    "loads an ignored rule": (".claude/rules/mine.md", document("paths: ./src/**")),
-    "loads an ignored style": (SETTINGS, json.dumps({"outputStyle": "mine"})),
+    "loads a style": (SETTINGS, json.dumps({"outputStyle": "mine"})),
+    "loads an agent": (AGENT, document("name: a", BROKEN)),
+    "lists a skill": (SKILL, document("description: A", "paths: ./src/**")),
+    "imports a file": ("CLAUDE.md", "The types are in @src/a.ts.\n"),
+    "scopes what always applies": (RULE, "\n" + document("trigger: always_on", "paths: src/**")),
 }
 NO_FIX = {
     "prose that is not YAML": (RULE, "\n" + document("paths: src/**", "", "Never push to main.", "")),
@@ -83,6 +91,21 @@ def test_a_harmless_fix_stays_safe(path, text, repo, lint):
     repo.write({**OTHER_FILES, path: text})
     assert lint("--fix").status == 0
     assert repo.read(path) != text
+
+
+@pytest.mark.parametrize("rule", built_in_rules(), ids=lambda rule: rule.name)
+def test_no_safe_fix_of_any_rule_changes_what_loads(rule):
+    for example in rule.invalid:
+        for fix in (finding.fix for finding in findings_in(rule, example) if finding.fix and finding.fix.is_safe):
+            after = {**example, **fix.changes()}
+            assert what_loads(Survey(MemoryTree(after))) == what_loads(Survey(MemoryTree(example))), fix.title
+
+
+@pytest.mark.parametrize("says", ["alwaysApply: true", "trigger: always_on", "inclusion: always", "type: always_apply"])
+def test_a_rule_that_always_applies_is_not_scoped_by_another_tools_patterns(says, repo, lint):
+    repo.write({**OTHER_FILES, RULE: document(says, "globs: src/**")})
+    assert lint("--fix", "--unsafe-fixes").rules == []
+    assert "paths" not in repo.read(RULE)
 
 
 def test_a_pattern_that_matches_nothing_yet_is_copied_too(repo, cli):

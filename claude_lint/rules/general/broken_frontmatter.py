@@ -20,8 +20,8 @@ class BrokenFrontmatter(Rule):
     is listed, an agent vanishes, and a plugin's agent gets every tool. YAML that the repair saves is not
     reported. Keys are also lost when a line break goes missing, or a formatter rewrites them as a heading.
 
-    The fix adds the missing quotes, or moves the frontmatter to the top. It is unsafe where the keys that it
-    saves would grant a tool, start a program or hide a skill, or where prose would become frontmatter.
+    The fix adds the missing quotes, or moves the frontmatter to the top. It is unsafe where a file would start to
+    load, prose would become frontmatter, or a saved key would grant a tool, start a program or hide a skill.
     """
 
     name = "broken-frontmatter"
@@ -64,7 +64,7 @@ class BrokenFrontmatter(Rule):
             damage = find_damage(document, entry.kind) if is_prose else None
             # An agent that is dropped for the type of a value is `never-loaded`.
             if damage and not (damage.is_wrong_type and entry.cause is Cause.DEFECTIVE):
-                fix = frontmatter_fix(damage.remedy, damage.edits, document, entry, context.project.tree)
+                fix = frontmatter_fix(damage.remedy, damage.edits, document, entry)
                 message = ", ".join(filter(None, (damage.what, _consequence(damage, entry))))
                 yield Problem(damage.span, message, damage.remedy, damage.label, fix=fix, subject=damage.lost_key)
 

@@ -11,7 +11,6 @@ from claude_lint.project.edits import add_to_frontmatter, paths_key
 from claude_lint.rule import Context, Rule
 from claude_lint.syntax.node import Node
 from claude_lint.syntax.patterns import patterns_in
-from claude_lint.tree import Tree
 from claude_lint.wording import near_miss, quoted
 
 _CONSEQUENCES = {
@@ -38,8 +37,9 @@ class IgnoredKey(Rule):
     a rule; `disable_model_invocation` does not hide a skill; `allowed-tools` does not limit an agent;
     `paths` does not scope a CLAUDE.md or a command. Keys that are merely unknown are not reported.
 
-    The safe fix renames the key, or copies the other tool's patterns to `paths` and keeps its key. Renaming a
-    key that grants a tool, starts a program or hides a skill is unsafe.
+    The fix renames the key, or copies the other tool's patterns to `paths` and keeps its key. It is unsafe if
+    the key grants a tool, starts a program or hides a skill. A rule that says that it always applies, as with
+    `alwaysApply: true` or `trigger: always_on`, is not reported.
     """
 
     name = "ignored-key"
@@ -65,12 +65,12 @@ class IgnoredKey(Rule):
     )
 
     def check(self, context: Context) -> Iterator[Problem]:
-        tree, tester = context.project.tree, PatternTester(context.project)
+        tester = PatternTester(context.project)
         for document, entry in context.ledger.documents.items():
-            yield from _misspelt(document, entry, tree)
+            yield from _misspelt(document, entry)
             if entry.kind in ("skill", "command"):
                 yield from _unread_switch(document.frontmatter.get("disable-model-invocation"))
-            if entry.when is not When.NEVER and (problem := _failed_scope(document, entry, tree, tester)):
+            if entry.when is not When.NEVER and (problem := _failed_scope(document, entry, tester)):
                 yield problem
             for key in _NOT_FOR_AGENTS if entry.kind == "agent" and entry.is_fixed else ():
                 if (node := document.frontmatter.get(key)).as_text not in ("", "false"):
@@ -80,7 +80,7 @@ class IgnoredKey(Rule):
                     yield Problem(node.anchor, f"agents ignore `{key}`, so {_CONSEQUENCES[key]}", advice)
 
 
-def _misspelt(document: Document, entry: Entry, tree: Tree) -> Iterator[Problem]:
+def _misspelt(document: Document, entry: Entry) -> Iterator[Problem]:
     members = document.frontmatter.root.members
     lacks_tools = entry.kind == "agent" and "tools" not in members
     borrowed = {key: "tools" for key in _SKILL_KEYS_FOR_TOOLS if lacks_tools and key in members}
@@ -89,7 +89,7 @@ def _misspelt(document: Document, entry: Entry, tree: Tree) -> Iterator[Problem]
         if _changes_nothing(key, node, meant, entry.kind):
             continue
         message = f"`{key}` is ignored, so {_CONSEQUENCES.get(meant, 'it has no effect')}"
-        fix = frontmatter_fix(f"rename `{key}` to `{meant}`", (Edit(node.anchor, meant),), document, entry, tree)
+        fix = frontmatter_fix(f"rename `{key}` to `{meant}`", (Edit(node.anchor, meant),), document, entry)
         yield Problem(node.anchor, message, f"write `{meant}`", fix=fix)
 
 
@@ -110,7 +110,7 @@ def _unread_switch(node: Node) -> Iterator[Problem]:
         yield Problem(node.span, message, "write `true`", fix=fix if near_miss(node.as_text, ["true"]) else None)
 
 
-def _failed_scope(document: Document, entry: Entry, tree: Tree, tester: PatternTester) -> Problem | None:
+def _failed_scope(document: Document, entry: Entry, tester: PatternTester) -> Problem | None:
     frontmatter = document.frontmatter
     if entry.kind in ("memory", "command") and document.scope:
         place = "a rule under `.claude/rules`" if entry.kind == "memory" else "a skill"
@@ -127,7 +127,7 @@ def _failed_scope(document: Document, entry: Entry, tree: Tree, tester: PatternT
             frontmatter.get(key).anchor,
             f"`{key}` is ignored, so this rule loads on every request",
             "put the patterns under `paths`" + ("" if is_alive else ", once they match a file"),
-            fix=frontmatter_fix(f"copy `{key}` to `paths`", edits, document, entry, tree),
+            fix=frontmatter_fix(f"copy `{key}` to `paths`", edits, document, entry),
         )
     if frontmatter.get("alwaysApply").value is False:
         message = "`alwaysApply` is ignored, so this rule loads on every request"

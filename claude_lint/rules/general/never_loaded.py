@@ -82,7 +82,7 @@ class NeverLoaded(Rule):
             elif entry.cause is Cause.DEFECTIVE and entry.kind == "agent" and (document := entry.document):
                 # Broken frontmatter has a rule of its own.
                 if (damage := find_damage(document, "agent")) and damage.is_wrong_type:
-                    fix = frontmatter_fix(damage.remedy, damage.edits, document, entry, context.project.tree)
+                    fix = frontmatter_fix(damage.remedy, damage.edits, document, entry)
                     yield Problem(damage.span, f"this agent never loads: {damage.what}", damage.remedy, fix=fix)
                 elif not damage and _is_meant_as_agent(document, entry.path):
                     defective[entry.reason].append(entry)

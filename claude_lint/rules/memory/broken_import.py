@@ -3,18 +3,18 @@ import re
 from collections.abc import Hashable, Iterator
 
 from claude_lint.client.memory import MAX_IMPORT_HOPS
-from claude_lint.finding import Problem, Severity
-from claude_lint.judgement.imports import find_malformed, likely_targets
-from claude_lint.judgement.prohibitions import PROHIBITION
+from claude_lint.finding import Edit, Fix, Problem, Severity
 from claude_lint.ledger import Ledger
-from claude_lint.ledger.sources.imports import Import, Resolution
+from claude_lint.ledger.sources.imports import Import, Resolution, has_importable_extension, import_target
 from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
-from claude_lint.source import Span
+from claude_lint.source import BOM, Span
+from claude_lint.tree import Tree
 from claude_lint.wording import quoted
 
 _DOCUMENT = deferred(r"[\w./ -]*\w\.(?:md|mdx|mdc|txt|rst|json|ya?ml|toml)", re.IGNORECASE)
 _FILE = deferred(r"[\w./ -]*\w\.[A-Za-z]{1,6}")
+_EXTENSION_END = deferred(r"\.[A-Za-z0-9]{1,10}(?![A-Za-z0-9_/]|\.[A-Za-z0-9])")
 _PLACEHOLDER = deferred(r"path/to|\b(?:file|filename|example|foo|your[\w-]*)\.\w+$")
 
 
@@ -26,7 +26,7 @@ class BrokenImport(Rule):
     names a file that ends in a dot. Paths are relative to the file that holds the import.
     `@mentions`, decorators and package names are not reported.
 
-    The safe fix sets a malformed import apart with spaces. The file then loads, so the saving is negative.
+    The fix sets a malformed import apart with spaces. It is unsafe, because the file then starts to load.
     """
 
     name = "broken-import"
@@ -48,56 +48,81 @@ class BrokenImport(Rule):
     valid = (
         {"CLAUDE.md": "Ask @maria about @types/node, @chart.js/core and @pytest.mark.slow.\n"},
         {"CLAUDE.md": "Use @acme/ui (see @acme/ui/README.md) and @/lib/utils.ts here.\n"},
-        {"CLAUDE.md": "Never print the secrets in @config.json.\n", "config.json": "{}\n"},
+        {"CLAUDE.md": "Be brief, as (@docs/style.md) says.\n\n@docs/style.md\n", "docs/style.md": "Be brief.\n"},
     )
 
     def habit_of(self, problem: Problem) -> Hashable:
         return problem.span.path, re.sub(r"`[^`]*`", "", problem.help)
 
     def check(self, context: Context) -> Iterator[Problem]:
-        ledger = context.ledger
+        ledger, tree = context.ledger, context.project.tree
         loaded = {entry.real_path for entry in ledger.memory.entries if entry.document in ledger.documents}
-        reported: set[tuple[str, str | None]] = set()
-        for item in ledger.memory.walker.imports.values():
+        problems: dict[tuple[str, str | None], Problem] = {}
+        for item in ledger.imports.values():
             # Other files are scanned as Markdown too, but their authors did not mean any import.
             is_meant = item.importer.path.lower().endswith(".md") and not item.mention.in_code
-            if item.resolution is Resolution.FOUND or not is_meant:
+            if item.resolution is Resolution.FOUND or not is_meant or tree.resolve(item.target) in loaded:
                 continue
-            if (problem := _problem(ledger, item, loaded)) and (item.importer.path, problem.subject) not in reported:
-                reported.add((item.importer.path, problem.subject))
-                yield problem
+            is_unseen = item.resolution in (Resolution.MISSING, Resolution.NOT_AN_IMPORT)
+            if is_unseen and (written := _existing_file(tree, item)):
+                problem = _malformed(tree, item, *written, loaded)
+            else:
+                problem = _missing(ledger, item) if item.resolution is Resolution.MISSING else _refused(item)
+            if problem:
+                problems.setdefault((item.importer.path, problem.subject), problem)
+        yield from problems.values()
 
 
-def _problem(ledger: Ledger, item: Import, loaded: set[str]) -> Problem | None:
-    tree, span, path = ledger.project.tree, item.mention.span, item.mention.path or ""
-    if item.resolution in (Resolution.MISSING, Resolution.NOT_AN_IMPORT) and (
-        malformed := find_malformed(ledger, item)
-    ):
-        # "Never print @.env." names a file. To import it would send the secrets with every request.
-        is_only_named = tree.is_personal(malformed.target) and not malformed.target.endswith(".md")
-        if tree.resolve(malformed.target) in loaded or is_only_named or _is_forbidden(span):
-            return None
-        seen_as = f"looks for {quoted(path)}" if path else "sees no import here"
-        advice = (
-            f"write `{malformed.spelling}` between spaces, in plain text; or, if it is only a pointer, drop the `@`"
-        )
-        fix = None if tree.is_personal(malformed.target) else malformed.fix
-        message = f"{malformed.target} is not imported: the client {seen_as}"
-        return Problem(malformed.span, message, advice, fix=fix, subject=malformed.target)
-    if tree.resolve(item.target) in loaded:
+def _existing_file(tree: Tree, item: Import) -> tuple[Span, str] | None:
+    """How far the name of a file reaches after the `@`, and the path that it means."""
+    source, at = item.mention.span.source, item.mention.span.start
+    rest = source.text[at + 1 : at + 300].partition("\n")[0]
+    for extension in list(_EXTENSION_END.finditer(rest))[:3]:
+        path = rest[: extension.end()].replace("\\ ", " ").replace("%20", " ").replace("\\", "/").lstrip("\"'")
+        if tree.is_file(import_target(tree, item.importer, path)) and has_importable_extension(path):
+            return source.span(at, at + 1 + extension.end()), path
+    return None
+
+
+def _malformed(tree: Tree, item: Import, span: Span, path: str, loaded: set[str]) -> Problem | None:
+    target = import_target(tree, item.importer, path)
+    if tree.resolve(target) in loaded or tree.is_personal(target):  # a checkout for CI has no personal file
         return None
-    if item.resolution is Resolution.MISSING:
-        return _missing(ledger, item, path)
+    spelling = "@" + ("./" if not path[0].isascii() or path[0] in "([" else "") + path.replace(" ", "\\ ")
+    seen_as = f"looks for {quoted(item.mention.path)}" if item.mention.path else "sees no import here"
+    return Problem(
+        span,
+        f"{target} is not imported: Claude Code {seen_as}",
+        f"write `{spelling}` between spaces, in plain text; or, if it is only a pointer, drop the `@`",
+        fix=Fix(f"write `{spelling}` so that it is imported", (_set_apart(span, spelling),)),
+        subject=target,
+    )
+
+
+def _set_apart(span: Span, spelling: str) -> Edit:
+    """The quotes around it go, and so does a full stop that ends its line."""
+    text, start, end = span.source.text, span.start, span.end
+    if text[start + 1] in "\"'" and text.startswith(text[start + 1], end):
+        end += 1
+    if text[start - 1 : start] + text[end : end + 1] in ('""', "''", "“”"):
+        start, end = start - 1, end + 1
+    elif text[end : end + 2].rstrip("\r\n") == ".":
+        end += 1
+    before, after = (
+        " " if neighbour.strip(BOM).strip() else "" for neighbour in (text[start - 1 : start], text[end : end + 1])
+    )
+    return Edit(span.source.span(start, end), before + spelling + after)
+
+
+def _refused(item: Import) -> Problem | None:
+    path, severity = item.mention.path or "", None
     if path.startswith("/") and not path.startswith(("/home/", "/Users/")) and not path.endswith(".md"):
         return None  # `@/lib/x.ts` is a bundler's alias
     is_named_in_full = _FILE.fullmatch(path.lstrip("~")) or path.endswith("/")
-    severity = None
     match item.resolution:
         case Resolution.UNSUPPORTED:
-            reason, advice = (
-                f"`{posixpath.splitext(path)[1]}` files are not imported",
-                "drop the `@` to make it a pointer",
-            )
+            reason = f"`{posixpath.splitext(path)[1]}` files are not imported"
+            advice = "drop the `@` to make it a pointer"
         case Resolution.TOO_DEEP:
             reason, advice = f"only {MAX_IMPORT_HOPS} imports in a row are imported", "import it from higher up"
         case Resolution.FOLDER if is_named_in_full:
@@ -107,38 +132,42 @@ def _problem(ledger: Ledger, item: Import, loaded: set[str]) -> Problem | None:
             advice, severity = "", Severity.NOTE
         case _:
             return None
-    return Problem(span, f"{quoted(path)} loads nothing: {reason}", advice, severity=severity, subject=path)
+    return Problem(
+        item.mention.span, f"{quoted(path)} loads nothing: {reason}", advice, severity=severity, subject=path
+    )
 
 
-def _sent_anyway(ledger: Ledger) -> set[str]:
-    return {entry.real_path for entry in ledger.memory.entries if entry.is_fixed}
-
-
-def _is_forbidden(span: Span) -> bool:
-    sentence = span.source.text[span.source.line_at(span.start).start : span.start].rpartition(". ")[2]
-    return bool(PROHIBITION.search(sentence[-300:]))
-
-
-def _missing(ledger: Ledger, item: Import, path: str) -> Problem | None:
-    tree, span = ledger.project.tree, item.mention.span
+def _missing(ledger: Ledger, item: Import) -> Problem | None:
+    tree, path = ledger.project.tree, item.mention.path or ""
     if tree.is_absent(item.target):
         return None
-    message = f"{quoted(path)} loads nothing: there is no such file" + (
-        f" as {tree.label(item.target)}" if item.target != path else ""
-    )
-    if ("/" in path or "." in path) and (meant := next(likely_targets(ledger, item), None)):
-        if tree.resolve(tree.join(tree.parent(item.importer.path), meant)) in _sent_anyway(ledger):
+    looked_for = f" as {tree.label(item.target)}" if item.target != path else ""
+    message = f"{quoted(path)} loads nothing: there is no such file{looked_for}"
+    problem = Problem(item.mention.span, message, "correct the path, or remove the import", subject=path)
+    folder, bare = tree.parent(item.importer.path), path.rstrip(".,;:!?)")
+    if ("/" in path or "." in path) and (meant := _likely_target(ledger, item, path)):
+        if any(entry.real_path == tree.resolve(meant) for entry in ledger.memory.entries if entry.is_fixed):
             advice = "remove the import: the file that it means loads at startup anyway"
-            return Problem(span, message, advice, severity=Severity.NOTE, subject=path)
-        advice = f"write `@{meant}`: the path must be exact, and relative to this file"
-        return Problem(span, message, advice, subject=path)
-    bare = path.rstrip(".,;:!?)")
-    is_in_a_folder = "/" in bare and tree.is_folder(tree.join(tree.parent(item.importer.path), bare.split("/")[0]))
+            return problem._replace(help=advice, severity=Severity.NOTE)
+        advice = f"write `@{tree.way(folder, meant)}`: the path must be exact, and relative to this file"
+        return problem._replace(help=advice)
+    is_in_a_folder = "/" in bare and tree.is_folder(tree.join(folder, bare.split("/")[0]))
     if not (_DOCUMENT.fullmatch(bare) or (is_in_a_folder and _FILE.fullmatch(bare))) or _PLACEHOLDER.search(bare):
         return None
     package = "/".join(bare.split("/")[:2])
     if not is_in_a_folder and package != bare and any(other.path == package for other in item.importer.mentions):
         return None
     is_optional = "local" in bare.lower() or "node_modules" in bare or tree.would_ignore(item.target)
-    severity = Severity.NOTE if is_optional else None
-    return Problem(span, message, "correct the path, or remove the import", severity=severity, subject=path)
+    return problem._replace(severity=Severity.NOTE) if is_optional else problem
+
+
+def _likely_target(ledger: Ledger, item: Import, path: str) -> str | None:
+    """The file at that path from another folder, in other letter case, or with `.md` added."""
+    tree = ledger.project.tree
+    beside = (tree.join(tree.parent(item.target), name) for name in tree.names(tree.parent(item.target)))
+    candidates = (
+        *(tree.join(base, path.lstrip("/")) for base in (ledger.project.folder, ".")),
+        *(other for other in beside if other.lower() == item.target.lower()),
+        f"{item.target}.md",
+    )
+    return next(filter(tree.is_file, candidates), None)

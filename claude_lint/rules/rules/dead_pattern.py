@@ -10,7 +10,6 @@ from claude_lint.project.edits import replace_string
 from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
 from claude_lint.syntax.patterns import MAX_WILDCARDS, Pattern, is_too_complex, split_patterns
-from claude_lint.tree import Tree
 from claude_lint.wording import listed, quoted
 
 _ONLY_A_FILE_TYPE = deferred(r"(?:\*\*/)?[^/]*\*[^/]*|\*\*/.*")
@@ -61,14 +60,14 @@ class DeadPattern(Rule):
             if entry.kind == "rule" or (entry.kind == "skill" and entry.base == project.folder)
             if entry.trigger and document.scope and not project.tree.is_outside(entry.path)
         ]
-        problems = [p for document, entry in scoped for p in _problems(project.tree, tester, document, entry)]
+        problems = [p for document, entry in scoped for p in _problems(tester, document, entry)]
         # Where most rules wait for their files, the project is a starter kit, and they are meant to.
         is_starter_kit = sum(problem.severity is None for problem in problems) > max(2, len(scoped) / 2)
         for problem in problems:
             yield problem._replace(severity=Severity.NOTE) if is_starter_kit and not problem.severity else problem
 
 
-def _problems(tree: Tree, tester: PatternTester, document: Document, entry: Entry) -> Iterator[Problem]:
+def _problems(tester: PatternTester, document: Document, entry: Entry) -> Iterator[Problem]:
     kind, base = entry.kind, entry.base
     if document.scope and len(document.scope.lines) >= MAX_PATTERNS_PER_RULE:
         message = f"these patterns were not checked: they expand past the client's limit of {MAX_PATTERNS_PER_RULE:,}"
@@ -96,7 +95,7 @@ def _problems(tree: Tree, tester: PatternTester, document: Document, entry: Entr
     if malformed:
         problem = _malformed(malformed, outcome)
         title = problem.help if len(malformed) == 1 else f"correct {len(malformed):,} patterns"
-        fix = frontmatter_fix(title, _corrected(document, malformed), document, entry, tree) if revived else None
+        fix = frontmatter_fix(title, _corrected(document, malformed), document, entry) if revived else None
         yield problem._replace(fix=fix)
     is_all_dead = len(unmatched) == len(positive)
     if not is_all_dead:

@@ -37,7 +37,7 @@ class EagerImport(Rule):
         fixed = {entry.real_path for entry in memory.entries if entry.is_fixed}
         wanted_anyway = {
             tree.resolve(item.target)
-            for item in memory.walker.imports.values()
+            for item in context.ledger.imports.values()
             if item.resolution is Resolution.FOUND and item.importer.path in fixed
         }
         pointers = Pointers(context.ledger)

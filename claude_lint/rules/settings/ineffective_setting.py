@@ -247,8 +247,7 @@ def _names(project: Project, root: Node) -> Iterator[Problem]:
         message = f"no output style is named {quoted(style.string)}, so none is applied"
         by_file = {posixpath.basename(own.path).removesuffix(".md"): own.name for own in project.styles}
         if meant := by_file.get(style.string) or near_miss(style.string, names):
-            is_personal = any(own.name == meant and project.tree.is_personal(own.path) for own in project.styles)
-            yield _corrected(style, message, meant, is_safe=not is_personal)
+            yield _corrected(style, message, meant)
         else:
             advice = "add it under `.claude/output-styles`, unless everyone has it in their home directory"
             yield Problem(style.span, message, advice, severity=Severity.NOTE)
