@@ -6,9 +6,8 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from claude_lint.client.expansion import ALL_ARGUMENTS, COMMAND, POSITIONAL_ARGUMENT, SPARED_AWK
-from claude_lint.judgement.references.hedges import lead_of
-from claude_lint.judgement.references.pieces import Piece, pieces_of
 from claude_lint.regexes import deferred
+from claude_lint.syntax.markdown import Piece, pieces_of
 
 _MAX_TRIED = 200
 _REACH = 2_000
@@ -82,7 +81,9 @@ def commands_in_examples(body: str) -> Iterator[tuple[int, int]]:
 
 
 def _is_example(body: str, piece: Piece) -> bool:
-    lead = lead_of(body, piece)
+    *above, _fence = body[max(0, piece.start - _REACH) : piece.start].lower().rstrip().split("\n")
+    lines = [line for line in reversed(above) if line.strip()]
+    lead = " ".join([*lines[:1], next((line for line in lines if line.startswith("#")), "")])
     shows_a_file = body[piece.start : piece.start + 20].lstrip().startswith("---")
     return bool(
         shows_a_file or _TEACHES.search(lead) or (piece.language in _MARKDOWN and not _IS_FILLED_IN.search(lead))

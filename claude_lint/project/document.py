@@ -1,7 +1,8 @@
 """A Markdown file with optional frontmatter: a memory file, rule, skill, command, agent or style."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 
+from claude_lint.caches import project_cache
 from claude_lint.client.extensions import ALWAYS_ON, FOREIGN_SCOPE_KEYS
 from claude_lint.source import Source, Span
 from claude_lint.syntax.comments import strip_comments
@@ -68,7 +69,7 @@ class Document:
         return "" if self.always_applies else next(keys, "")
 
 
-@lru_cache(maxsize=16_384)
+@project_cache(16_384)
 def document_of(source: Source) -> Document:
     """Trees that share a source share its parse. Raises UnreadableError."""
     return Document(source)

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 
+from claude_lint.caches import project_cache
 from claude_lint.regexes import deferred
 from claude_lint.source import BOM
 
@@ -13,7 +13,7 @@ _MEMBERS = """(export_statement (lexical_declaration "const" (variable_declarato
     value: (object (pair key: (_) @key value: [(string) (template_string)] @value)))))"""
 
 
-@lru_cache(maxsize=256)
+@project_cache(256)
 def exported_strings(text: str, name: str) -> Mapping[str, str]:
     """The members that are plain strings, where the first statement is `export const NAME = {...}`."""
     import tree_sitter_javascript

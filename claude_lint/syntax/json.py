@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
+from claude_lint.caches import project_cache
 from claude_lint.regexes import deferred
 from claude_lint.source import BOM, Source, Span
 from claude_lint.syntax.node import MAX_NESTING, MAX_VALUES, Node
@@ -39,7 +39,7 @@ class _StopError(Exception):
         self.fault = fault
 
 
-@lru_cache(maxsize=64)
+@project_cache(64)
 def parse_json(source: Source) -> Json:
     if not source.text.removeprefix(BOM).strip():
         return Json(Node.empty(source))

@@ -23,6 +23,7 @@ class OverBudget(Rule):
     is_acceptable = False
     severity = Severity.ERROR
     is_project_wide = True
+    holds_budget = True
     invalid = (
         {".claude-lint.toml": "budget = 300\n", **_MEMORY},
         {".claude-lint.toml": "[budget]\ntotal = 9000\nmemory = 300\n", **_MEMORY},

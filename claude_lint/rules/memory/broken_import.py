@@ -108,9 +108,8 @@ def _set_apart(span: Span, spelling: str) -> Edit:
         start, end = start - 1, end + 1
     elif text[end : end + 2].rstrip("\r\n") == ".":
         end += 1
-    before, after = (
-        " " if neighbour.strip(BOM).strip() else "" for neighbour in (text[start - 1 : start], text[end : end + 1])
-    )
+    neighbours = text[start - 1 : start].strip(BOM), text[end : end + 1]
+    before, after = (" " if neighbour.strip() else "" for neighbour in neighbours)
     return Edit(span.source.span(start, end), before + spelling + after)
 
 
@@ -132,9 +131,8 @@ def _refused(item: Import) -> Problem | None:
             advice, severity = "", Severity.NOTE
         case _:
             return None
-    return Problem(
-        item.mention.span, f"{quoted(path)} loads nothing: {reason}", advice, severity=severity, subject=path
-    )
+    message = f"{quoted(path)} loads nothing: {reason}"
+    return Problem(item.mention.span, message, advice, severity=severity, subject=path)
 
 
 def _missing(ledger: Ledger, item: Import) -> Problem | None:

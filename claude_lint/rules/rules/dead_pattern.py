@@ -31,7 +31,6 @@ class DeadPattern(Rule):
 
     name = "dead-pattern"
     code = "RUL003"
-    is_slow = True
     merges_by_advice = True
     is_silent_failure = True
     invalid = (
