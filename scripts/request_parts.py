@@ -14,7 +14,7 @@ from case_files import write_files
 from claude_lint.client import request as client
 from claude_lint.client.models import find_model
 from claude_lint.client.switches import Mode
-from claude_lint.project.user import slug_of
+from claude_lint.client.transcripts import project_folder
 from claude_lint.tokens import counter
 
 Request = dict[str, Any]
@@ -51,7 +51,7 @@ class Client(NamedTuple):
             else:
                 spec |= {"args": [PROMPT, *flags], "keys": [["done", "\x03\x03"]]}
             output = subprocess.check_output([sys.executable, self.capture], input=json.dumps(spec), text=True)
-        answer = json.loads(output.replace(str(home), "/home/dev").replace(slug_of(str(home)), "-home-dev"))
+        answer = json.loads(output.replace(str(home), "/home/dev").replace(project_folder(str(home)), "-home-dev"))
         if not answer["requests"]:
             sys.exit(f"the client sent no request for {files}: {answer['stdout'][-500:]}")
         return dict(answer["requests"][0])

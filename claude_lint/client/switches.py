@@ -41,6 +41,10 @@ RECORDED = (
 
 WORKFLOW_SKILL = "workflow-authoring"
 """Where the model cannot invoke this skill, the Workflow tool's description holds all of its text."""
+ULTRACODE = "ultracode"
+ULTRACODE_TOKENS = 105
+WORKFLOW_SKILL_TOKENS = 6_433
+"""That setting sends a notice, and with it the whole of that skill. Legacy models ignore it."""
 SKILL_REMOVERS = {WORKFLOW_SKILL: NO_WORKFLOWS, "loop": NO_CRON}
 ENTANGLED_TOOLS = ("Agent", "Bash", "SendMessage", "Skill")
 """To remove one of these changes other parts too."""

@@ -3,6 +3,9 @@
 CONFIG_DIR = "CLAUDE_CONFIG_DIR"
 
 MODEL = "ANTHROPIC_MODEL"
+DEFAULT_MODEL = "ANTHROPIC_DEFAULT_MODEL"
+"""It holds only where nothing else names a model."""
+NO_MODEL_REMAP = "CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP"
 MODEL_OF_FAMILY = {
     family: f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL" for family in ("opus", "sonnet", "haiku", "fable")
 }

@@ -25,6 +25,8 @@ class Kind(StrEnum):
     """A file that startup text points to."""
     SKILL = "skill"
     COMMAND = "command"
+    INLINED = "inlined"
+    """A file that arrives with the body of a skill or command."""
     AGENT = "agent"
     OUTPUT_STYLE = "output-style"
     HOOK = "hook"
@@ -111,6 +113,8 @@ class Entry:
     """What tells it from other entries of the same kind, path and name."""
     recorded_tokens: int = 0
     """For text that is not at hand, but whose size was recorded."""
+    certain: str | None = None
+    """Where runs differ: the part of `framed` that every run sends."""
 
     @property
     def id(self) -> str:
@@ -132,17 +136,30 @@ class Entry:
         return self.when in (When.STARTUP, When.PROMPT)
 
     @property
+    def is_open(self) -> bool:
+        """Whether any amount more than `known_tokens` may arrive."""
+        return self.bound in (Bound.OPEN_ENDED, Bound.UNKNOWN)
+
+    @property
     def known_tokens(self) -> int:
-        """For the part that can be worked out, with the line break after it. Counted when first asked for."""
+        """For the part that is known to arrive, with the line break after it. Counted when first asked for."""
         if self.when is When.NEVER:
             return 0
-        if not (self.text or self.unseen_chars):
-            return self.recorded_tokens
+        whole = (self.framed or self.text) if self.text else ""
+        text = whole if self.certain is None else self.certain
+        return self.count(text) + 1 if text else self.recorded_tokens
+
+    @property
+    def most_tokens(self) -> int:
+        """For the longest text that can be worked out. It is an upper bound unless the entry is open."""
+        if self.when is When.NEVER or not (self.text or self.unseen_chars):
+            return self.known_tokens
         return self.count(self.framed or self.text) + 1 + round(self.unseen_chars / CHARS_PER_UNSEEN_TOKEN)
 
     @property
     def tokens(self) -> int | None:
-        return self.known_tokens if self.bound in (Bound.EXACT, Bound.AT_MOST) else None
+        """None where nothing at all is known."""
+        return self.known_tokens or (None if self.is_open else 0)
 
     @property
     def real_path(self) -> str:
@@ -155,7 +172,7 @@ class Entry:
 
 
 def total(entries: Iterable[Entry]) -> int:
-    return sum(entry.tokens or 0 for entry in entries)
+    return sum(entry.known_tokens for entry in entries)
 
 
 def never(kind: Kind, path: str, name: str, reason: str, cause: Cause, **fields: Any) -> Entry:

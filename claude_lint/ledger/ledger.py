@@ -12,6 +12,7 @@ from claude_lint.ledger.entry import MEMORY_KINDS, Cause, Entry, Kind, When, nev
 from claude_lint.ledger.inputs import Inputs, model_of
 from claude_lint.ledger.sources.agents import agent_lines, prompt_of
 from claude_lint.ledger.sources.auto_memory import auto_memory_entries
+from claude_lint.ledger.sources.documents import document_entries
 from claude_lint.ledger.sources.hooks import HookRun, hook_runs
 from claude_lint.ledger.sources.imports import Import
 from claude_lint.ledger.sources.memory import Memory
@@ -29,6 +30,8 @@ from claude_lint.project.suppressions import Suppression, suppressions_in_docume
 from claude_lint.source import Span
 from claude_lint.tokens import counter
 from claude_lint.tree.memory import EditedTree, Texts
+
+_WITHOUT_COMMENTS = (*MEMORY_KINDS, Kind.DOCUMENT)
 
 
 class Ledger:
@@ -63,6 +66,10 @@ class Ledger:
         return self.memory.imports
 
     @cached_property
+    def auto_memory(self) -> list[Entry]:
+        return list(auto_memory_entries(self.inputs))
+
+    @cached_property
     def listing(self) -> Listing:
         return Listing(self.inputs)
 
@@ -90,7 +97,12 @@ class Ledger:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        return [*self._read_entries, *self._unread_entries()]
+        return [*self._read_entries, *self.pointed_to, *self._unread_entries()]
+
+    @cached_property
+    def pointed_to(self) -> list[Entry]:
+        """The documents that memory sends Claude to. Claude Code parses none of them, so `documents` has none."""
+        return list(document_entries(self.inputs, self._read_entries))
 
     @cached_property
     def documents(self) -> dict[Document, Entry]:
@@ -117,11 +129,11 @@ class Ledger:
 
     @cached_property
     def suppressions(self) -> list[Suppression]:
-        with_documents = {entry.document: entry.kind for entry in self._read_entries if entry.document}
+        with_documents = {e.document: e.kind for e in (*self.pointed_to, *self._read_entries) if e.document}
         found = [
             suppression
             for document, kind in with_documents.items()
-            for suppression in suppressions_in_document(document, strips_comments=kind in MEMORY_KINDS)
+            for suppression in suppressions_in_document(document, strips_comments=kind in _WITHOUT_COMMENTS)
         ]
         roots = [*(file.root for file in self.project.settings.files), *(file.root for file in self.project.mcp_files)]
         return [*found, *(suppression for root in roots for suppression in suppressions_in_json(root))]
@@ -177,7 +189,7 @@ class Ledger:
     def _read_entries(self) -> list[Entry]:
         return [
             *self.memory_block,
-            *auto_memory_entries(self.inputs),
+            *self.auto_memory,
             *self.listing.entries,
             *self.agents.values(),
             *(prompt_of(self.inputs, agent) for agent, line in self.agents.items() if line.is_fixed),

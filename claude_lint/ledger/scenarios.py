@@ -121,7 +121,8 @@ def after_compaction(ledgers: list[Ledger]) -> Compaction:
             elif run.entry.is_fixed:
                 lost.append(run.entry)
     bodies = sorted(
-        (e for e in entries if e.when is When.INVOKE and e.kind != Kind.AGENT), key=lambda e: -e.known_tokens
+        (e for e in entries if e.when is When.INVOKE and e.kind in (Kind.SKILL, Kind.COMMAND)),
+        key=lambda e: -e.known_tokens,
     )
     room, fit = client.COMPACTED_SKILLS_TOTAL, 0
     for body in bodies:

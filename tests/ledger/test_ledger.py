@@ -90,3 +90,17 @@ def test_a_run_with_a_crashed_rule_never_reports_no_problems(repo, cli):
     repo.write({"CLAUDE.md": "Be brief.\n", "r.py": "from claude_lint.api import Rule\n" + rule})
     status, out, _ = cli("--plugin", "r.py")
     assert (status, out.splitlines()[-1]) == (2, "The check is incomplete: 1 rule stopped.")
+
+
+def test_a_worktree_inside_its_main_checkout_gets_one_copy_of_what_is_committed(repo, cost, monkeypatch):
+    repo.commit({"CLAUDE.md": "MEMORY", ".claude/rules/a.md": "RULE", ".gitignore": ".trees\nCLAUDE.local.md\n"})
+    repo.write({"CLAUDE.local.md": "LOCAL"}).git("worktree", "add", "-q", ".trees/w")
+    monkeypatch.chdir(repo.path / ".trees/w")
+    sent = fixed_texts(cost("--user", "--text"))
+    assert [sent.count(mark) for mark in ("MEMORY", "RULE", "LOCAL")] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(("folder", "is_found"), [("~/notes", True), ("{home}/notes", True), ("../home/notes", False)])
+def test_auto_memory_is_read_where_the_settings_put_it(repo, cost, home, folder, is_found):
+    write_files(home, {"notes/MEMORY.md": "- NOTE", **settings(autoMemoryDirectory=folder.format(home=home))})
+    assert ("NOTE" in fixed_texts(cost("--user", "--text"))) is is_found

@@ -123,3 +123,31 @@ def test_a_cause_in_two_layers_is_one_finding_with_the_whole_cost(repo, lint):
     repo.write({f".claude/settings{layer}.json": '{"disableBundledSkills": true}' for layer in ("", ".local")})
     [finding] = lint().json["findings"]
     assert "adds 4,370 tokens" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "tokens"),
+    [
+        ({}, 6_538),
+        ({"disableBundledSkills": True}, 105),
+        ({"disableWorkflows": True}, None),
+        ({"model": "claude-sonnet-4-6"}, None),
+    ],
+)
+def test_ultracode_sends_the_workflow_skill(settings, tokens):
+    assert sizes({"ultracode": True, **settings}).get("ultracode") == tokens
+
+
+@pytest.mark.parametrize(
+    ("settings", "model"),
+    [
+        ({"env": {"ANTHROPIC_DEFAULT_MODEL": "claude-sonnet-4-6"}}, "claude-sonnet-4-6"),
+        ({"env": {"ANTHROPIC_DEFAULT_MODEL": "claude-sonnet-4-6"}, "model": "claude-sonnet-5"}, "claude-sonnet-5"),
+        ({"model": "my-deploy", "modelOverrides": {"claude-sonnet-4-6": "my-deploy"}}, "claude-sonnet-4-6"),
+        ({"model": "claude-opus-4-20250514"}, "claude-opus-5-6"),
+        ({"model": "claude-opus-4-1", "env": {"ANTHROPIC_DEFAULT_OPUS_MODEL": "claude-opus-4-6"}}, "claude-opus-4-6"),
+        ({"model": "claude-opus-4-1", "env": {"CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP": "1"}}, "claude-opus-4-1"),
+    ],
+)
+def test_the_model_is_the_one_that_claude_code_ends_up_with(settings, model):
+    assert ledger_of(settings).model.id == model

@@ -38,7 +38,7 @@ class ClientShare:
     def entries(self, mode: Mode) -> Iterator[Entry]:
         parts = request.parts_of(self._inputs.model, mode, self._switches(mode), self._prompt_length())
         parts = {part: tokens for part, tokens in parts.items() if self._is_sent(part, mode)}
-        for part, tokens in self._with_tool_search(parts).items():
+        for part, tokens in (self._with_tool_search(parts) | self._ultracode()).items():
             kind, _, name = part.partition(":")
             is_deferred = kind == "deferred"
             yield Entry(
@@ -53,6 +53,13 @@ class ClientShare:
                 variant="name" if is_deferred else "built-in",
                 recorded_tokens=self._size_here(kind, name, tokens),
             )
+
+    def _ultracode(self) -> Parts:
+        is_possible = not (self._inputs.model.is_legacy or throwing(self._settings, switches.NO_WORKFLOWS))
+        if not (is_possible and self._settings.get(switches.ULTRACODE).value is True):
+            return {}
+        skill = switches.WORKFLOW_SKILL_TOKENS if self._listing.offers_built_in(switches.WORKFLOW_SKILL) else 0
+        return {f"message:{switches.ULTRACODE}": switches.ULTRACODE_TOKENS + skill}
 
     def _switches(self, mode: Mode) -> Iterator[str]:
         settings = self._settings

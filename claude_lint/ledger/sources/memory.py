@@ -14,6 +14,7 @@ from claude_lint.ledger.inputs import Inputs
 from claude_lint.ledger.sources.imports import Import, Resolution, Visit, Walker, has_importable_extension
 from claude_lint.project.origin import Origin, Scope
 from claude_lint.project.reader import Reader, Skipped
+from claude_lint.project.user import main_worktree
 from claude_lint.syntax.patterns import PathScope
 from claude_lint.tree import Tree
 from claude_lint.tree.base import MAX_FILE_BYTES
@@ -141,6 +142,8 @@ class Memory:
             *self._rules(self._tree.join(folder, ".claude"), origin),
             Root(self._tree.join(folder, client.LOCAL_FILE), Kind.MEMORY, Origin(Scope.LOCAL, folder)),
         ]
+        if self._is_in_main_checkout(folder):
+            roots = [root for root in roots if root.origin.scope is Scope.LOCAL]
         roots = [root for root in roots if not self._belongs_above(root.path, folder)]
         return [
             root.path for root in roots if self._load(root._replace(is_nested=is_nested)) and root.kind == Kind.MEMORY
@@ -149,7 +152,7 @@ class Memory:
     def _load_agents_files(self, folder: str, rival: str, *, is_nested: bool) -> None:
         reader = Reader(self._tree, Origin(Scope.PROJECT, folder))
         for path in (self._tree.join(folder, name) for name in client.AGENTS_FILES):
-            if self._belongs_above(path, folder):
+            if self._belongs_above(path, folder) or self._is_in_main_checkout(folder):
                 continue
             if not rival:
                 self._load(Root(path, Kind.MEMORY, reader.origin, is_nested))
@@ -158,6 +161,11 @@ class Memory:
                 off = partial(Entry, cause=Cause.FALLBACK_OFF, document=document, rival=rival, origin=reader.origin)
                 self.entries.append(off(Kind.MEMORY, When.NEVER, path, self._tree.label(path), reason))
         self.skipped += reader.skipped
+
+    def _is_in_main_checkout(self, folder: str) -> bool:
+        """A worktree inside its main checkout has its own copy of what is committed, and gets only that."""
+        tree = self._tree
+        return tree.is_outside(folder) and f"{tree.absolute(folder)}/".startswith(f"{main_worktree(tree)}/")
 
     def _belongs_above(self, path: str, folder: str) -> bool:
         """`pkg/.claude/CLAUDE.md` is the memory of `pkg`, and not also that of `pkg/.claude`."""

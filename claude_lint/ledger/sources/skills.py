@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from claude_lint.client import extensions as client
@@ -10,6 +10,7 @@ from claude_lint.client import switches, variables
 from claude_lint.client.models import Model
 from claude_lint.ledger.entry import Cause, Entry, Kind, When
 from claude_lint.ledger.inputs import Inputs
+from claude_lint.ledger.sources.inlined import inlined_by
 from claude_lint.ledger.sources.memory import on_touch
 from claude_lint.ledger.sources.tools import throwing
 from claude_lint.project import Project
@@ -20,7 +21,7 @@ from claude_lint.syntax.text import display_width, trim, utf16_length, utf16_pre
 class Listing:
     def __init__(self, inputs: Inputs) -> None:
         self._project = project = inputs.project
-        self._count = inputs.count
+        self._inputs, self._count = inputs, inputs.count
         self.cap = int(project.settings.get("skillListingMaxDescChars").number or client.DESCRIPTION_CAP)
         self.budget = _budget(project, inputs.model)
         """In characters of display width, like `demand`."""
@@ -50,8 +51,14 @@ class Listing:
 
     @property
     def entries(self) -> list[Entry]:
+        inlined = (entry for entries in self.inlined.values() for entry in entries)
+        return [*self.lines.values(), *self.workflow_lines, *map(self.body_of, self.inlined), *inlined]
+
+    @cached_property
+    def inlined(self) -> dict[Skill, list[Entry]]:
+        """Each skill or command that can be invoked, with the files that then arrive beside its body."""
         usable = (skill for skill, line in self.lines.items() if line.cause in (None, Cause.CHOICE))
-        return [*self.lines.values(), *self.workflow_lines, *map(self.body_of, usable)]
+        return {skill: list(inlined_by(self._inputs, skill)) for skill in usable}
 
     def offers_built_in(self, name: str) -> bool:
         """Whether the settings leave it to the model."""

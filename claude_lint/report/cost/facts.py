@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from claude_lint.client.extensions import COMPACTED_SKILLS_TOTAL
 from claude_lint.client.models import PRICES_DATE
-from claude_lint.ledger import When
+from claude_lint.ledger import Kind, When
 from claude_lint.report.cost.view import CostView
 from claude_lint.report.summary import left_out
 from claude_lint.wording import listed, plural
@@ -22,6 +22,14 @@ def headline(view: CostView) -> str:
         else ""
     )
     return f"Fixed cost: {tokens} on every request{whom}"
+
+
+def bound(view: CostView) -> str:
+    """What hooks may add to the total."""
+    if any(entry.is_open and entry.kind == Kind.HOOK for entry in view.fixed):
+        return "hooks can add more: `claude-lint measure --hooks` shows how much"
+    more = sum(entry.most_tokens - entry.known_tokens for entry in view.fixed)
+    return f"hooks can add up to {more:,} more" if more else ""
 
 
 def facts(view: CostView) -> Iterator[tuple[str, str]]:

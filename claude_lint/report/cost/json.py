@@ -17,11 +17,9 @@ from claude_lint.report.json import VERSION, dump
 from claude_lint.report.places import local_path
 
 
-def render(views: Sequence[CostView], detail: Detail, *, is_comparison: bool) -> str:
-    """Several paths can belong to one project. Then it is both the document and its only item."""
+def render(views: Sequence[CostView], detail: Detail, *, is_comparison: bool = False) -> str:
     reports = [_report(view, detail) for view in ranked(views)]
-    document = {"version": VERSION, **(reports[0] if len(reports) == 1 else {})}
-    return dump(document | {"projects": reports} if is_comparison else document)
+    return dump({"version": VERSION, **(reports[0] if len(reports) == 1 else {"projects": reports})})
 
 
 def _report(view: CostView, detail: Detail) -> dict[str, Any]:
@@ -38,6 +36,7 @@ def _report(view: CostView, detail: Detail) -> dict[str, Any]:
             "name": entry.name,
             "reason": entry.reason,
             "tokens": entry.tokens,
+            "most_tokens": None if entry.is_open else entry.most_tokens,
             "bound": entry.bound,
             "triggered": entry in triggered,
             "personal": tree.is_personal(entry.path),
@@ -55,7 +54,7 @@ def _report(view: CostView, detail: Detail) -> dict[str, Any]:
         "mode": view.mode,
         "client_tokens": view.client_tokens if view.is_whole_ledger else None,
         "request_tokens": view.request_tokens if view.is_whole_ledger else None,
-        "left_out": [entry.name for entry in view.fixed if entry.tokens is None],
+        "left_out": [entry.name for entry in view.fixed if entry.is_open],
         "context_window": ledger.model.window,
         "auto_compact_window": ledger.auto_compact_window,
         "dollars_per_1000_requests": {**view.dollars._asdict(), "prices_date": PRICES_DATE},

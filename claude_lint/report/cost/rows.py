@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from claude_lint.hooks import Bound
 from claude_lint.ledger import Entry, Kind, When
 from claude_lint.ledger.entry import total
 from claude_lint.project.origin import Origin
 from claude_lint.tree import Tree
 from claude_lint.wording import listed, plural
 
+_NOUNS = {Kind.MCP: "MCP server", Kind.INLINED: "inlined file"}
 _SHOWN_OF_A_KIND = 3
 _LISTED_KINDS = (Kind.SKILL, Kind.COMMAND, Kind.AGENT)
 
@@ -27,21 +27,25 @@ class Row(NamedTuple):
 
 
 def amount_of(entry: Entry) -> str:
-    if entry.bound is Bound.EXACT:
-        return f"{entry.known_tokens:,}"
-    if entry.bound is Bound.AT_MOST:
-        return f"≤ {entry.known_tokens:,}"
-    return f"{entry.bound}" if not entry.text else f"{entry.known_tokens:,} + {entry.bound}"
+    tokens = entry.known_tokens
+    if entry.is_open:
+        return f"{tokens:,} or more" if tokens else entry.bound
+    return f"{tokens:,} (up to {entry.most_tokens:,})" if entry.most_tokens > tokens else f"{tokens:,}"
 
 
 def amount(entries: Sequence[Entry]) -> str:
-    """Their total, which stays "at most" or "unknown" if any part of it is."""
+    """What they are known to add up to, and whether that is all."""
     if len(entries) <= 1:
         return "".join(map(amount_of, entries))
-    known = f"≤ {total(entries):,}" if any(e.bound is Bound.AT_MOST for e in entries) else f"{total(entries):,}"
-    if all(entry.tokens is not None for entry in entries):
-        return known
-    return f"{known} + unknown" if total(entries) else "unknown"
+    if not any(entry.is_open for entry in entries):
+        return f"{total(entries):,}"
+    return f"{total(entries):,} or more" if total(entries) else "unknown"
+
+
+def counted(entries: Sequence[Entry]) -> str:
+    """As in "2 skills and 1 agent"."""
+    kinds = Counter(_NOUNS.get(entry.kind, entry.kind) for entry in entries)
+    return listed([plural(count, noun) for noun, count in kinds.items()], 9)
 
 
 def label_of(tree: Tree, entry: Entry) -> str:
@@ -82,11 +86,9 @@ def rows_of(tree: Tree, entries: Sequence[Entry], plugins: Collection[Origin], *
 
 
 def _plugin_row(tree: Tree, plugin: Origin, entries: Sequence[Entry]) -> Row:
-    # A server has an entry for each tool that it loads up front, all declared in one place.
-    parts = {(entry.kind, entry.span) for entry in entries}
-    kinds = Counter("MCP server" if kind == "mcp" else kind for kind, _ in sorted(parts, key=lambda part: part[0]))
     label = plugin.name + (" (personal)" if tree.is_personal(plugin.folder) else "")
-    remark = listed([plural(count, kind) for kind, count in kinds.items()], 9)
+    # A server has an entry for each tool that it loads up front, all declared in one place.
+    remark = counted(sorted({(entry.kind, entry.span): entry for entry in entries}.values(), key=lambda e: e.kind))
     return Row(label, "plugin", total(entries), amount(entries) or "0", remark=remark)
 
 

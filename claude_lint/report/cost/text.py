@@ -11,9 +11,9 @@ from claude_lint.ledger.entry import MEMORY_KINDS, total
 from claude_lint.ledger.passages import main_sections
 from claude_lint.ledger.scenarios import expensive_places
 from claude_lint.report.cost import share
-from claude_lint.report.cost.facts import facts, headline
+from claude_lint.report.cost.facts import bound, facts, headline
 from claude_lint.report.cost.layout import AMOUNT_CELLS, BAR_CELLS, Detail, bar, item, quoted_text, section, short
-from claude_lint.report.cost.rows import Row, amount_of, label_of, rows_of
+from claude_lint.report.cost.rows import Row, amount_of, counted, label_of, rows_of
 from claude_lint.report.cost.view import CostView
 from claude_lint.report.places import local_path
 from claude_lint.report.terminal import Line
@@ -21,6 +21,7 @@ from claude_lint.wording import listed, plural
 
 _ROWS_SHOWN = 15
 _COLOURS = {"rule": "green", "skill": "magenta", "command": "magenta", "agent": "cyan", "hook": "yellow"}
+_OCCASIONS = {Kind.INLINED: "with the body that names it", Kind.DOCUMENT: "when Claude reads it"}
 
 
 def render(view: CostView, detail: Detail) -> Iterator[Line]:
@@ -36,7 +37,7 @@ class _Report:
     def lines(self) -> Iterator[Line]:
         view = self._view
         yield from share.render(view, self._detail) if view.shows_request else ()
-        yield [(headline(view), "bold")]
+        yield [(headline(view), "bold"), (f"  {bound(view)}", "dim")]
         yield from self._table(view.fixed)
         yield from section("", [[(f"{label + ':':<15}", "bold"), (text, "")] for label, text in facts(view)])
         if view.touched:
@@ -64,7 +65,7 @@ class _Report:
             by_time[entry.when].append(entry)
         yield from section(
             "Waits until it is needed",
-            [*self._list(by_time[When.TOUCH] + by_time[When.EVENT]), *self._bodies(by_time[When.INVOKE])],
+            [*self._list(by_time[When.TOUCH] + by_time[When.EVENT]), *self._on_request(by_time[When.INVOKE])],
         )
         places = [
             item(f"+{place.tokens:,}", place.path, listed([entry.name for entry in place.entries], 2))
@@ -125,12 +126,13 @@ class _Report:
     def _timing(self, entry: Entry) -> str:
         return entry.reason if self._detail.all else short(entry.condition)
 
-    def _bodies(self, bodies: Sequence[Entry]) -> list[Line]:
-        if self._detail.all or not bodies:
-            return self._list(bodies)
-        kinds = [entry.kind for entry in bodies]
-        counts = listed([plural(kinds.count(kind), kind) for kind in dict.fromkeys(kinds)])
-        return [item(f"{total(bodies):,}", counts, "the body, when it is invoked")]
+    def _on_request(self, entries: Sequence[Entry]) -> list[Line]:
+        if self._detail.all:
+            return self._list(entries)
+        groups: dict[str, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            groups[_OCCASIONS.get(entry.kind, "the body, when it is invoked")].append(entry)
+        return [item(f"{total(group):,}", counted(group), occasion) for occasion, group in groups.items()]
 
     def _never(self, entries: Sequence[Entry]) -> list[Line]:
         groups: dict[str, list[str]] = defaultdict(list)

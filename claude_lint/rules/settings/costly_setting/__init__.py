@@ -3,10 +3,10 @@ from collections.abc import Iterator
 
 from claude_lint.client import variables
 from claude_lint.finding import Problem, Related
-from claude_lint.ledger import surcharges
 from claude_lint.ledger.features import settled_tokens, with_settings
-from claude_lint.ledger.surcharges import Surcharge
 from claude_lint.rule import Context, Rule
+from claude_lint.rules.settings.costly_setting import added_cost
+from claude_lint.rules.settings.costly_setting.added_cost import AddedCost
 from claude_lint.wording import plural
 
 
@@ -17,15 +17,15 @@ def _settings(**values: object) -> dict[str, str]:
 class CostlySetting(Rule):
     """A setting makes every request larger, which its author probably did not intend.
 
-    Where Claude cannot invoke the built-in `workflow-authoring` skill, the client puts all of its text into the
+    Where Claude cannot invoke the built-in `workflow-authoring` skill, Claude Code puts all of its text into the
     Workflow tool. So `disableBundledSkills`, hiding that skill, and denying `Skill` each add thousands of tokens,
-    unless workflows are off too.
+    unless workflows are off too. `ultracode` sends that skill with every request.
 
-    `CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS` and `ENABLE_TOOL_SEARCH=auto` load the tools that the client would
+    `CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS` and `ENABLE_TOOL_SEARCH=auto` load the tools that Claude Code would
     defer. Switching tool search off outright is `eager-mcp`'s to report. In auto mode every deny rule is sent,
     and is reported once they together pass `deny-rule-tokens`.
 
-    These tokens are in the client's share of a request, so they are no part of the fixed cost.
+    These tokens are in Claude Code's share of a request, so they are no part of the fixed cost.
     """
 
     name = "costly-setting"
@@ -34,10 +34,12 @@ class CostlySetting(Rule):
     invalid = (
         _settings(disableBundledSkills=True),
         _settings(skillOverrides={"workflow-authoring": "off"}, permissions={"deny": ["Skill"]}),
+        _settings(ultracode=True),
         _settings(env={variables.NO_BETAS: "1"}),
         _settings(env={variables.TOOL_SEARCH: "auto"}),
     )
     valid = (
+        _settings(ultracode=True, disableWorkflows=True),
         _settings(disableBundledSkills=True, disableWorkflows=True),
         _settings(skillOverrides={"workflow-authoring": "name-only", "dataviz": "off"}),
         _settings(env={variables.NO_BETAS: "1", variables.BASE_URL: "https://gateway.example.com"}),
@@ -47,18 +49,21 @@ class CostlySetting(Rule):
 
     def check(self, context: Context) -> Iterator[Problem]:
         ledger = context.ledger
-        if surcharge := surcharges.for_workflow_skill(ledger):
+        if added := added_cost.for_workflow_skill(ledger):
             saved = settled_tokens(ledger) - settled_tokens(with_settings(ledger, {"disableWorkflows": True}))
             why = "without the `workflow-authoring` skill, the Workflow tool carries all of its text"
-            yield _problem(surcharge, why, f'remove it, or add `"disableWorkflows": true`, which saves {saved:,}')
+            yield _problem(added, why, f'remove it, or add `"disableWorkflows": true`, which saves {saved:,}')
+        if added := added_cost.for_ultracode(ledger):
+            why = "it has Claude run workflows unasked, and sends the instructions for writing them"
+            yield _problem(added, why, "remove it, and use `/effort ultracode` in the sessions that need it")
         is_elsewhere = any(map(context.project.settings.is_on, variables.OTHER_PROVIDERS))
-        if not is_elsewhere and (surcharge := surcharges.for_betas(ledger)):
-            why = "it turns tool search off, so the client's deferred tools are sent in full"
-            yield _problem(surcharge, why, "remove it, unless a gateway rejects the beta headers")
-        if surcharge := surcharges.for_auto_search(ledger):
+        if not is_elsewhere and (added := added_cost.for_betas(ledger)):
+            why = "it turns tool search off, so Claude Code's deferred tools are sent in full"
+            yield _problem(added, why, "remove it, unless a gateway rejects the beta headers")
+        if added := added_cost.for_auto_search(ledger):
             why = "with `auto`, no tool is deferred until the definitions fill their share of the window"
-            yield _problem(surcharge, why, "remove it: tool search is on by default")
-        if (rules := surcharges.for_deny_rules(ledger)) and rules.tokens > context.thresholds["deny-rule-tokens"]:
+            yield _problem(added, why, "remove it: tool search is on by default")
+        if (rules := added_cost.for_deny_rules(ledger)) and rules.tokens > context.thresholds["deny-rule-tokens"]:
             message = (
                 f"auto mode sends {plural(len(rules.causes), 'deny rule')}, {rules.tokens:,} tokens, with every request"
             )
@@ -66,11 +71,11 @@ class CostlySetting(Rule):
             yield Problem(context.project.settings.get("permissions", "deny").anchor, message, advice, subject="deny")
 
 
-def _problem(surcharge: Surcharge, why: str, advice: str) -> Problem:
-    first, *others = surcharge.causes
+def _problem(added: AddedCost, why: str, advice: str) -> Problem:
+    first, *others = added.causes
     return Problem(
         first.anchor,
-        f"this setting adds {surcharge.tokens:,} tokens to every request: {why}",
+        f"this setting adds {added.tokens:,} tokens to every request: {why}",
         advice,
         related=tuple(Related(other.anchor, "this has the same effect") for other in others),
     )
