@@ -5,13 +5,13 @@ parts of an empty project's request, and what each switch changes. A model holds
 """
 
 import json
+import pkgutil
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
 from claude_lint.client.models import DEFAULT_MODEL, Model, find_model
 from claude_lint.client.switches import Mode
-from claude_lint.resources import packaged_text
 
 Parts = dict[str, int]
 Change = Mapping[str, int | None]
@@ -27,7 +27,7 @@ DEFERRED_HEADER = "message:header of the deferred tools"
 
 @cache
 def recording() -> dict[str, Any]:
-    return dict(json.loads(packaged_text("claude_lint.client", "request.json")))
+    return dict(json.loads(pkgutil.get_data("claude_lint.client", "request.json") or b""))
 
 
 def profile_name(length: str, model: Model) -> str:

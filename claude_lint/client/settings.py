@@ -1,9 +1,8 @@
 """Settings files: the values that the client insists on, and the tools that they can name."""
 
 import json
+import pkgutil
 from typing import NamedTuple
-
-from claude_lint.resources import packaged_text
 
 
 class Shape(NamedTuple):
@@ -22,7 +21,7 @@ Shapes = dict[tuple[str, ...], Shape]
 def _read_shapes() -> Shapes:
     """scripts/probe_settings.py writes that file."""
     shapes: Shapes = {}
-    for group in map(json.loads, packaged_text("claude_lint.client", "shapes.jsonl").splitlines()):
+    for group in map(json.loads, (pkgutil.get_data("claude_lint.client", "shapes.jsonl") or b"").splitlines()):
         places = (tuple(place.split(".")) for place in group.pop("places"))
         shapes |= dict.fromkeys(places, Shape(**group))
     return shapes

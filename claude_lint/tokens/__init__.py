@@ -1,8 +1,9 @@
 """Token counters."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 
+from claude_lint.caches import project_cache
 from claude_lint.errors import LintError
 
 Counter = Callable[[str], int]
@@ -13,7 +14,7 @@ def counter(tokenizer: str) -> Counter:
     if tokenizer.startswith("claude"):
         from claude_lint.tokens.claude import ClaudeCounter
 
-        return lru_cache(maxsize=8192)(ClaudeCounter(tokenizer).count)
+        return project_cache(8192)(ClaudeCounter(tokenizer).count)
     return _tiktoken_counter(tokenizer)
 
 

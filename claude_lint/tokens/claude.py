@@ -5,7 +5,6 @@ chunk between white space is priced once, and each distinct run is tiled once.
 """
 
 import unicodedata
-from functools import cache
 from itertools import pairwise
 
 from claude_lint.regexes import deferred
@@ -15,7 +14,6 @@ from claude_lint.tokens.vocabulary import Vocabulary
 OPEN, CLOSE, SHIFT, CAPS = "\x01\x02\x03\x04"
 
 _GAPS = deferred("([ \t\n\u3000]+)")
-_PHRASE = deferred(r"([A-Za-z](?<![A-Za-z'].)(?<![^\0-\x7f].)[A-Za-z]*+(?: [A-Za-z]++)*(?![^\0-\x7f]))")
 _RUNS = deferred("L+|P+|D+|S[SV]*|N[NV]*|[BV]+")
 _CONTRACTIONS = {"s", "t", "d", "m", "ll", "re", "ve"}
 _CURLY_QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -27,17 +25,10 @@ class ClaudeCounter:
         self._vocabulary = Vocabulary(name)
         self._is_legacy = name == "claude-legacy"
         self._priced: dict[tuple[str, bool, bool], tuple[int, bool, bool]] = {}
-        self._word_tokens = cache(lambda word: self._vocabulary.tokens(self._mark_word(word)))
 
     def count(self, text: str) -> int:
         """Line breaks at the end are free, as they are at the end of a message."""
         text = normalise(text.translate(_CURLY_QUOTES) if self._is_legacy else text).rstrip("\n")
-        # A phrase of plain words costs what its words do, and affects its neighbours as any one word would.
-        pieces = _PHRASE.split(text)
-        in_words = sum(map(self._word_tokens, " ".join(pieces[1::2]).split()))
-        return in_words + self._count_chunks("a".join(pieces[::2])) - len(pieces) // 2 * self._word_tokens("a")
-
-    def _count_chunks(self, text: str) -> int:
         parts = ["", *_GAPS.split(text), ""]
         total, was_closed = 0, False
         for (before, after), chunk in zip(pairwise(parts[::2]), parts[1::2], strict=True):

@@ -1,15 +1,15 @@
 """The fewest vocabulary pieces that spell a string."""
 
-from claude_lint.resources import packaged_text
+import pkgutil
 
 # Longer runs are tiled in slices, which costs a token at most for each cut and keeps the work linear.
 _SLICE = 2048
-_LONGEST_WORD = 14
 
 
 class Vocabulary:
     def __init__(self, name: str) -> None:
-        byte_prefixes, *shortest_first = packaged_text("claude_lint.tokens", f"{name}.vocab").split("\0")
+        stored = pkgutil.get_data("claude_lint.tokens", f"{name}.vocab") or b""
+        byte_prefixes, *shortest_first = stored.decode().split("\0")
         self._byte_prefixes = set(byte_prefixes.split())
         self._pieces = set(shortest_first)
         self._longest_from = {piece[:2]: len(piece) for piece in shortest_first}
@@ -23,28 +23,9 @@ class Vocabulary:
                 self._counts[run] = self._tokens_in_bytes(run)
             elif len(run) > _SLICE:
                 return sum(self.tokens(run[start : start + _SLICE]) for start in range(0, len(run), _SLICE))
-            elif 1 < len(run) <= _LONGEST_WORD and self._pieces.issuperset(run):
-                self._counts[run] = self._fewest_steps(run)
             else:
                 self._counts[run] = self._cheapest_tiling(run)
         return self._counts[run]
-
-    def _fewest_steps(self, run: str) -> int:
-        """A quicker way for most runs: where each character is a piece, every step costs the same."""
-        pieces, steps = self._pieces, 1
-        reached, ahead = [0], list(range(1, len(run)))
-        while True:
-            arrivals, beyond = [], []
-            for end in ahead:
-                for start in reached:
-                    if run[start:end] in pieces:
-                        if run[end:] in pieces:
-                            return steps + 1
-                        arrivals.append(end)
-                        break
-                else:
-                    beyond.append(end)
-            reached, ahead, steps = arrivals, beyond, steps + 1
 
     def _cheapest_tiling(self, run: str) -> int:
         pieces, longest_from, size = self._pieces, self._longest_from, len(run)

@@ -25,17 +25,6 @@ def test_counts_equal_those_recorded_from_ctok(sample, family):
     assert counter(family)(sample["text"]) == sample[family]
 
 
-@given(st.lists(st.sampled_from(["it", "Is", "API", "s", "'", " ", "  ", "\n", "é", "中", "-", "1", "→"])))
-def test_the_shortcut_for_plain_words_changes_no_count(parts):
-    text = "".join(parts).rstrip("\n")
-    assert CURRENT.count(text) == CURRENT._count_chunks(text)
-
-
-@given(st.text("aeinorst\x01\x02-", min_size=2, max_size=14))
-def test_a_short_run_is_tiled_as_a_long_one_would_be(run):
-    assert VOCABULARY.tokens(run) == VOCABULARY._cheapest_tiling(run)
-
-
 @given(st.text(st.characters(exclude_categories=())))
 def test_any_text_can_be_counted_and_final_line_breaks_are_free(text):
     assert CURRENT.count(text + "\n\n") == CURRENT.count(text) >= 0
