@@ -1,4 +1,4 @@
-"""What the client loses of a file's frontmatter, and the edits that would save it."""
+"""What Claude Code loses of a file's frontmatter, and the edits that would save it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -46,11 +46,11 @@ class Damage(NamedTuple):
     """The one key that suffers, where the others survive."""
     label: str = ""
     is_wrong_type: bool = False
-    """The YAML is read as it was written, and the client has no use for that kind of value."""
+    """The YAML is read as it was written, and Claude Code has no use for that kind of value."""
 
 
 def find_damage(document: Document, kind: str) -> Damage | None:
-    """Only damage that changes what the client does."""
+    """Only damage that changes what Claude Code does."""
     block = document.frontmatter.block
     if block is None:
         return _not_recognised(document, kind) or _reformatted(document, kind)
@@ -80,7 +80,7 @@ def find_damage(document: Document, kind: str) -> Damage | None:
 
 
 def misspelt_keys(document: Document, kind: str) -> dict[str, str]:
-    """Each key that the client does not know, with the absent key that it nearly is."""
+    """Each key that Claude Code does not know, with the absent key that it nearly is."""
     members, known = document.frontmatter.root.members, KEYS_BY_KIND.get(kind, ())
     guesses = {key: near_miss(key, known) for key in members if key not in known}
     # Short keys are a letter away from people's own metadata, such as `agents` and `models`.

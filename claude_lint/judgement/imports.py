@@ -1,14 +1,66 @@
-"""The pointer that can replace a costly import."""
+"""Costly imports, and the pointers that can replace them."""
 
+import posixpath
 import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from claude_lint.finding import Edit, Fix
 from claude_lint.ledger import Entry, Ledger
 from claude_lint.ledger.sources.imports import Import
 from claude_lint.regexes import deferred
+from claude_lint.source import Span
 
 ALONE_ON_LINE = deferred(r"\s*(?:[-*+]\s+)?@(?:\\ |\S)++\s*")
 _TITLE = deferred(r"^# +([^\n@`<\[]{3,70}?)\s*$", re.MULTILINE)
+_MEMORY_BY_ANOTHER_NAME = ("agents.md", "claude.md", "gemini.md", "copilot-instructions.md", ".cursorrules")
+_INSTRUCTIONS = deferred(r"rule|convention|guideline|style|standard|instruction|principle|polic|constitution|agent")
+_FURTHER_READING = deferred(
+    r"\b(?:see|refer|details?|more|reference|consult)\b|参考|参见|详见|参照|詳細", re.IGNORECASE
+)
+_OBLIGATION = deferred(r"\b(?:must|always|mandatory|every task)\b|必须|务必|必ず", re.IGNORECASE)
+
+
+class LargeImport(NamedTuple):
+    entry: Entry
+    tokens: int
+    """With what it imports in turn."""
+    is_optional: bool
+    """It is further reading, and no standing instruction, so a pointer would do."""
+
+
+def large_imports(ledger: Ledger, limit: int) -> Iterator[LargeImport]:
+    entries = ledger.memory.entries
+    scoped = {entry.real_path for entry in entries if entry.kind == "rule" and not entry.is_fixed}
+    imports = [entry for entry in entries if entry.chain and entry.is_fixed and entry.root_path not in scoped]
+    brought_by: Counter[Span] = Counter()
+    for entry in imports:
+        brought_by.update(dict.fromkeys(entry.chain, entry.known_tokens))
+    optional: set[Span] = set()
+    for entry in imports:
+        span, tokens = entry.chain[-1], brought_by[entry.chain[-1]]
+        is_large = tokens > limit and entry.known_tokens > tokens / 10
+        if is_large and optional.isdisjoint(entry.chain) and not _is_covered_elsewhere(entry):
+            if not _is_standing_instruction(entry, span):
+                optional.add(span)
+            yield LargeImport(entry, tokens, span in optional)
+
+
+def _is_covered_elsewhere(entry: Entry) -> bool:
+    is_scoped = entry.document is not None and entry.document.scope is not None
+    return is_scoped or posixpath.basename(entry.path).lower() in _MEMORY_BY_ANOTHER_NAME
+
+
+def _is_standing_instruction(entry: Entry, span: Span) -> bool:
+    line = span.source.line_at(span.start)
+    lead_in = span.source.text[max(0, line.start - 300) : line.start].rstrip().rpartition("\n")[2]
+    said = (lead_in if lead_in.endswith((":", "：")) else "") + line.text
+    if "/.claude/rules/" in f"/{entry.path}" or _OBLIGATION.search(said):
+        return True
+    reads_as_link = _FURTHER_READING.search(line.text.replace(span.text, ""))
+    is_named_so = _INSTRUCTIONS.search(entry.path.lower()) or "/.claude/" in f"/{entry.path}"
+    return entry.path.endswith(".md") and bool(is_named_so) and not reads_as_link
 
 
 class Pointers:

@@ -12,7 +12,7 @@ from claude_lint.source import Source
 # Any other key that Claude Code knows, one from a later release included, makes a fix unsafe by coming into effect.
 _HARMLESS_KEYS = {
     *("description", "when_to_use", "argument-hint", "arguments", "license", "metadata", "compatibility"),
-    *("name", "model", "effort", "color", "maxTurns", "tools", "disallowedTools", "disallowed-tools"),
+    *("name", "color", "maxTurns", "tools", "disallowedTools", "disallowed-tools"),
 }
 _MAX_WORDS_IN_METADATA = 2
 
@@ -37,7 +37,7 @@ def frontmatter_fix(title: str, edits: tuple[Edit, ...], document: Document, ent
         is_harmless = not after.always_applies
     else:
         # Settings choose a style by its name.
-        is_harmless = entry.kind != "output-style" and _weighty(document, entry) == _weighty(after, entry)
+        is_harmless = entry.kind is not Kind.OUTPUT_STYLE and _weighty(document, entry) == _weighty(after, entry)
     return Fix(title, edits, is_safe=is_harmless and entry.when is not When.NEVER and not _swallows(document, after))
 
 

@@ -12,6 +12,7 @@ from claude_lint.project.skills import SKILL_FILE
 from claude_lint.source import Source
 from claude_lint.syntax.node import Node
 from claude_lint.tree import Tree
+from claude_lint.wording import quoted
 
 _FILES_SAMPLED = 3
 
@@ -57,8 +58,13 @@ def find_offers(reader: Reader) -> list[Offer]:
     """The plugin that the reader's folder is, and those that it offers as a marketplace from its own files."""
     tree, folder = reader.tree, reader.origin.folder
     marketplace, offers = Marketplace(reader, folder), []
+    firsts: dict[str, Node] = {}
     for entry in marketplace.entries:
-        if offer := marketplace.offer_of(entry):
+        if (name := entry.get("name")).string and firsts.setdefault(name.string, entry) is not entry:
+            reason = f"an earlier entry is also named {quoted(name.string)}, and wins"
+            place = f"{name.span.path}#{name.string}"  # it may have no folder here, or the same one
+            reader.note(Skipped(place, "plugin", reason, "rename or remove one", named_at=name.span))
+        elif offer := marketplace.offer_of(entry):
             offers.append(offer)
         elif (source := entry.get("source")).string:
             note_if_missing(reader, source, tree.join(folder, source.string), "plugin")

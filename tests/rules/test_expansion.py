@@ -2,8 +2,9 @@
 
 import pytest
 
-from claude_lint.client.expansion import COMMAND, POSITIONAL_ARGUMENT, SPARED_AWK
-from claude_lint.judgement.expansions import commands_in_examples, snippet_parameters
+from claude_lint.client.expansion import POSITIONAL_ARGUMENT, SPARED_AWK
+from claude_lint.client.inlining import COMMAND
+from claude_lint.rules.skills.accidental_expansion.snippets import commands_in_examples, snippet_parameters
 
 KEPT = [
     "awk '{print $1}'",
@@ -35,7 +36,7 @@ def test_which_arguments_are_replaced(line):
 
 def test_which_commands_run():
     line = "a !`one` b x!`two` c `!`three`` d `` !`four` `` e (!`five`) \\!`six`"
-    assert COMMAND.findall(line) == ["!`one`", "!`four`"]
+    assert [match[0] for match in COMMAND.finditer(line)] == ["!`one`", "!`four`"]
 
 
 @pytest.mark.parametrize(

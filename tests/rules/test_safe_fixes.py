@@ -35,6 +35,7 @@ UNSAFE = {
     "grants a tool by a space": (SKILL, document("description:A", "allowed-tools: Bash")),
     "grants a tool by a pattern": (SKILL, document("description: A", "paths: ./src/**", "allowed-tools: Bash")),
     "revives an agent that skips prompts": (AGENT, document("name: a", "Description: A", "permissionMode: dontAsk")),
+    "changes the model": (SKILL, document(BROKEN, "model: haiku")),
     "starts a hook": (SKILL, document(BROKEN, HOOK)),
     "starts a server": (AGENT, document("name: a", BROKEN, "mcpServers: [db]")),
     "starts a command": (SKILL, document("description: A", "paths: ./src/**", body="Now: !`date`\n")),
@@ -59,7 +60,7 @@ NO_FIX = {
     "a limit inside an unclosed example": (AGENT, document("name: a", "description: Use:", "<example>", "tools: Read")),
 }
 SAFE = {
-    "only a description is saved": (SKILL, document(BROKEN, "model: haiku")),
+    "only a description is saved": (SKILL, document(BROKEN, "argument-hint: TEAM")),
     "the grant was in effect already": (SKILL, document("description: Reads #support", "allowed-tools: Bash")),
     "an agent is limited": (AGENT, document("name: a", "description: A", "allowed-tools: Read")),
     "only metadata moves": (RULE, "\n" + document("paths: src/**", "owner: platform")),

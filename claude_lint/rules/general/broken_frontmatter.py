@@ -13,7 +13,7 @@ def _skill(frontmatter: str) -> dict[str, str]:
 
 
 class BrokenFrontmatter(Rule):
-    """The client loses or cuts a file's frontmatter.
+    """Claude Code loses or cuts a file's frontmatter.
 
     Frontmatter must open on the first line, and ends at the next `---`, even inside a value. Invalid YAML
     gets one repair. When that fails, every key is lost: a rule loads on every request, a manual-only skill

@@ -9,7 +9,7 @@ _MANIFEST = ".claude-plugin/plugin.json"
 
 
 class BrokenPlugin(Rule):
-    """One mistake makes the client drop a whole plugin.
+    """One mistake makes Claude Code drop a whole plugin.
 
     Its skills, commands, agents, hooks and servers are then all missing, and a session does not say so. The
     manifest must be strict JSON, with a `name` that has no space. Each path in it starts with `./`, and `agents`
@@ -49,7 +49,7 @@ class BrokenPlugin(Rule):
 def _problem(plugin: Components) -> Problem:
     first, *others = sorted(plugin.defects, key=lambda defect: not defect.is_fatal)
     if first.is_fatal:
-        message = f"the client drops the whole plugin {quoted(plugin.origin.name)}: {first.reason}"
+        message = f"Claude Code drops the whole plugin {quoted(plugin.origin.name)}: {first.reason}"
     else:
         message = f"none of this file's hooks run: {first.reason}"
     related = tuple(Related(defect.span, defect.reason) for defect in others[:9])

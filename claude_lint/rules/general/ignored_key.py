@@ -3,11 +3,12 @@ from collections.abc import Iterator
 from claude_lint.client.extensions import FALSE_WORDS, TRUE_WORDS
 from claude_lint.finding import Edit, Fix, Problem, Severity
 from claude_lint.judgement.frontmatter import find_damage, misspelt_keys
-from claude_lint.judgement.patterns import PatternTester
 from claude_lint.judgement.safety import frontmatter_fix
 from claude_lint.ledger import Entry, When
+from claude_lint.project import Project
 from claude_lint.project.document import Document
 from claude_lint.project.edits import add_to_frontmatter, paths_key
+from claude_lint.project.origin import Scope
 from claude_lint.rule import Context, Rule
 from claude_lint.syntax.node import Node
 from claude_lint.syntax.patterns import patterns_in
@@ -23,19 +24,28 @@ _CONSEQUENCES = {
     "disallowed-tools": "those tools stay available",
     "allowed-tools": "those tools are not pre-approved",
     "user-invocable": "it stays in the `/` menu",
+    "hooks": "these hooks never run",
+    "mcpServers": "these servers are not started for it",
+    "permissionMode": "it runs in the session's mode",
 }
 _WITHOUT_EFFECT = ("license", "metadata", "compatibility", "color")
 _DEFAULTS = {"disable-model-invocation": "false", "user-invocable": "true"}
 _SKILL_KEYS_FOR_TOOLS = ("allowed-tools", "allowedTools", "allowed_tools")
-_NOT_FOR_AGENTS = ("disable-model-invocation", "when_to_use")
+_NOT_FOR_AGENTS = {"disable-model-invocation": "deny `Agent(NAME)` instead", "when_to_use": "put it in `description`"}
+_NOT_FOR_PLUGIN_AGENTS = {
+    "hooks": "move them to the plugin's `hooks/hooks.json`",
+    "mcpServers": "move them to the plugin's `.mcp.json`",
+    "permissionMode": "remove it, and limit the agent with `tools`",
+}
 
 
 class IgnoredKey(Rule):
-    """A frontmatter key is ignored, and that changes what the client does.
+    """A frontmatter key is ignored, and that changes what Claude Code does.
 
     Keys are exact, and each kind of file has its own. Cursor's `globs` and Copilot's `applyTo` do not scope
     a rule; `disable_model_invocation` does not hide a skill; `allowed-tools` does not limit an agent;
-    `paths` does not scope a CLAUDE.md or a command. Keys that are merely unknown are not reported.
+    `paths` does not scope a CLAUDE.md or a command; a plugin's agent loses `hooks`, `mcpServers` and
+    `permissionMode`. Keys that are merely unknown are not reported.
 
     The fix renames the key, or copies the other tool's patterns to `paths` and keeps its key. It is unsafe if
     the key grants a tool, starts a program or hides a skill. A rule that says that it always applies, as with
@@ -55,6 +65,7 @@ class IgnoredKey(Rule):
         {".claude/rules/api.md": "---\nalwaysApply: false\n---\nReturn JSON.\n"},
         {".claude/agents/critic.md": "---\nname: critic\ndescription: Reviews.\nwhen_to_use: After edits.\n---\n"},
         {".claude/commands/ship.md": "---\ndescription: Ship it.\nallowed_tools: Bash\n---\n"},
+        {".claude-plugin/plugin.json": '{"name": "kit"}', "agents/critic.md": "---\nmcpServers: [wiki]\n---\n"},
     )
     valid = (
         {".claude/rules/api.md": "---\nglobs: src/**\npaths: src/**\n---\nReturn JSON.\n", "src/orders.py": ""},
@@ -65,19 +76,23 @@ class IgnoredKey(Rule):
     )
 
     def check(self, context: Context) -> Iterator[Problem]:
-        tester = PatternTester(context.project)
         for document, entry in context.ledger.documents.items():
             yield from _misspelt(document, entry)
             if entry.kind in ("skill", "command"):
                 yield from _unread_switch(document.frontmatter.get("disable-model-invocation"))
-            if entry.when is not When.NEVER and (problem := _failed_scope(document, entry, tester)):
+            if entry.when is not When.NEVER and (problem := _failed_scope(document, entry, context.project)):
                 yield problem
-            for key in _NOT_FOR_AGENTS if entry.kind == "agent" and entry.is_fixed else ():
-                if (node := document.frontmatter.get(key)).as_text not in ("", "false"):
-                    advice = (
-                        "put it in `description`" if key == "when_to_use" else f"deny `Agent({entry.name})` instead"
-                    )
-                    yield Problem(node.anchor, f"agents ignore `{key}`, so {_CONSEQUENCES[key]}", advice)
+            if entry.kind == "agent" and entry.is_fixed:
+                yield from _not_for_agents(document, entry)
+
+
+def _not_for_agents(document: Document, entry: Entry) -> Iterator[Problem]:
+    ignored = {key: ("agents ignore", advice) for key, advice in _NOT_FOR_AGENTS.items()}
+    if entry.origin.scope is Scope.PLUGIN:
+        ignored |= {key: ("a plugin's agents ignore", advice) for key, advice in _NOT_FOR_PLUGIN_AGENTS.items()}
+    for key, (who, advice) in ignored.items():
+        if (node := document.frontmatter.get(key)).value and node.as_text not in ("false", "default"):
+            yield Problem(node.anchor, f"{who} `{key}`, so {_CONSEQUENCES[key]}", advice)
 
 
 def _misspelt(document: Document, entry: Entry) -> Iterator[Problem]:
@@ -103,14 +118,14 @@ def _changes_nothing(key: str, node: Node, meant: str, kind: str) -> bool:
 
 
 def _unread_switch(node: Node) -> Iterator[Problem]:
-    # With a `#` in it, the value is a comment that the client's repair has broken: another rule's finding.
+    # With a `#` in it, the value is a comment that Claude Code's repair has broken: another rule's finding.
     if node.as_text.strip().lower() not in ("", *TRUE_WORDS, *FALSE_WORDS) and "#" not in node.as_text:
         fix = Fix("write `true`", (Edit(node.span, "true"),))
         message = f"{quoted(node.as_text)} does not mean true, so {_CONSEQUENCES['disable-model-invocation']}"
         yield Problem(node.span, message, "write `true`", fix=fix if near_miss(node.as_text, ["true"]) else None)
 
 
-def _failed_scope(document: Document, entry: Entry, tester: PatternTester) -> Problem | None:
+def _failed_scope(document: Document, entry: Entry, project: Project) -> Problem | None:
     frontmatter = document.frontmatter
     if entry.kind in ("memory", "command") and document.scope:
         place = "a rule under `.claude/rules`" if entry.kind == "memory" else "a skill"
@@ -120,7 +135,7 @@ def _failed_scope(document: Document, entry: Entry, tester: PatternTester) -> Pr
         return None
     if (key := document.foreign_scope_key) and "paths" not in frontmatter.root.members:
         patterns = [pattern.text.removeprefix("./") for pattern in patterns_in(frontmatter.get(key))]
-        is_alive = any(tester.is_alive(pattern, entry.base) for pattern in patterns)
+        is_alive = any(any(project.files.matching(pattern, entry.base)) for pattern in patterns)
         is_fixable = is_alive and not find_damage(document, "rule")
         edits = (add_to_frontmatter(document, paths_key(patterns)),) if is_fixable else ()
         return Problem(

@@ -7,7 +7,7 @@ from claude_lint.rule import Context, Rule
 class NotUtf8(Rule):
     """A file is not UTF-8, and reaches the model garbled.
 
-    The client reads every file as UTF-8. In Latin-1, GBK or Shift JIS, each letter outside ASCII becomes
+    Claude Code reads every file as UTF-8. In Latin-1, GBK or Shift JIS, each letter outside ASCII becomes
     U+FFFD. UTF-16, which Windows PowerShell's `>` writes, arrives as noise, and its frontmatter is lost.
     """
 
@@ -24,17 +24,10 @@ class NotUtf8(Rule):
     def check(self, context: Context) -> Iterator[Problem]:
         settings = (file.source for file in context.project.settings.in_effect)
         for source in (*(document.source for document in context.ledger.documents), *settings):
-            if not source.is_garbled:
-                continue
-            if "\0" in source.text[:100]:
-                span, message = (
-                    source.span(0, 1),
-                    "this file seems to be UTF-16, so all of it reaches the model as noise",
-                )
-            else:
+            if source.is_garbled and "\0" in source.text[:100]:
+                message = "this file seems to be UTF-16, so all of it reaches the model as noise"
+                yield Problem(source.span(0, 1), message, "save it as UTF-8", subject="encoding")
+            elif source.is_garbled:
                 first = source.text.index("\ufffd")
-                span, message = (
-                    source.span(first, first + 1),
-                    "this file is not UTF-8, so its letters outside ASCII are lost",
-                )
-            yield Problem(span, message, "save it as UTF-8", subject="encoding")
+                message = "this file is not UTF-8, so its letters outside ASCII are lost"
+                yield Problem(source.span(first, first + 1), message, "save it as UTF-8", subject="encoding")

@@ -46,5 +46,5 @@ class StrayFile(Rule):
                 f"move {where} out of `{kind}s`" + (", or add it to `claudeMdExcludes`" if kind == "rule" else ""),
                 related=tuple(Related(entry.span, "loads too") for entry in entries[1:]),
                 saves=None if frees_room_only else {entry.real_path: entry.known_tokens for entry in entries},
-                subject=kind,
+                subject=str(kind),
             )

@@ -11,7 +11,7 @@ class UnreadableFile(Rule):
     """A configuration file or folder cannot be read, or is past a limit, so it is neither counted nor checked.
 
     It is not a regular file, its permissions forbid reading it, it is a marketplace that is not valid JSON,
-    or it is past one of the linter's limits. The client, too, skips a memory file of more than 4 MiB.
+    or it is past one of the linter's limits. Claude Code, too, skips a memory file of more than 4 MiB.
     """
 
     name = "unreadable-file"

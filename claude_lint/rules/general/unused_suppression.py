@@ -8,7 +8,7 @@ _STRAY = ".claude/rules/README.md"
 
 
 class UnusedSuppression(Rule):
-    """A suppression hides nothing, gives no reason, or is written where the client would see it.
+    """A suppression hides nothing, gives no reason, or is written where Claude Code would see it.
 
     A suppression that outlives its finding hides the next one. Write it as
     `<!-- claude-lint: ignore[rule] reason -->` on a line of its own in memory and rules, as

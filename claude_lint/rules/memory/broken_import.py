@@ -19,7 +19,7 @@ _PLACEHOLDER = deferred(r"path/to|\b(?:file|filename|example|foo|your[\w-]*)\.\w
 
 
 class BrokenImport(Rule):
-    """An `@import` loads nothing, and the client does not say so.
+    """An `@import` loads nothing, and Claude Code does not say so.
 
     The file is missing, has an extension that is not imported, is more than four imports deep, or the
     path is broken by what touches it: punctuation is dropped only after `.md`, so `@package.json.`

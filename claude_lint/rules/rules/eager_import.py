@@ -13,7 +13,7 @@ _FILES = {"docs/errors.md": "Errors are RFC 9457 problem documents.\n", "src/api
 class EagerImport(Rule):
     """An import defeats a rule's `paths:`, so text meant for some files loads on every request.
 
-    The client follows a scoped rule's imports at startup, whether or not the rule ever applies.
+    Claude Code follows a scoped rule's imports at startup, whether or not the rule ever applies.
     Likewise, a scoped rule that CLAUDE.md imports loads at startup, whatever its `paths:` say.
 
     The unsafe fix replaces the import with a pointer that Claude follows when it needs to.

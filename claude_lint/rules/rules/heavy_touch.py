@@ -31,6 +31,7 @@ class HeavyTouch(Rule):
 
     name = "heavy-touch"
     code = "RUL005"
+    merges_by_advice = True
     thresholds = {"touch-tokens": 15_000}
     invalid = (
         {".claude/rules/design.md": _scoped("lib/**"), "lib/CLAUDE.md": _HALF, "lib/cart.py": ""},
@@ -50,10 +51,9 @@ class HeavyTouch(Rule):
             if (tokens := total(entries)) > limit and entries[0].real_path not in reported:
                 largest = entries[0]
                 reported.add(largest.real_path)
+                patterns = largest.document.patterns if largest.document else []
                 yield Problem(
-                    largest.document.patterns[0].span
-                    if largest.document and largest.document.patterns
-                    else largest.span,
+                    patterns[0].span if patterns else largest.span,
                     f"reading {place.path} brings in {tokens:,} tokens from {plural(len(entries), 'file')}, "
                     f"over the limit of {limit:,}",
                     "narrow the widest `paths`, or move reference material into documents that load only when read",

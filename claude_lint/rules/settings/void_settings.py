@@ -7,10 +7,10 @@ from claude_lint.syntax.json import Fault
 
 
 class VoidSettings(Rule):
-    """One mistake makes the client drop a whole settings or MCP file.
+    """One mistake makes Claude Code drop a whole settings or MCP file.
 
     A comment, a trailing comma, a value of the wrong type at any depth, or a malformed hook under `PreToolUse`
-    or `PermissionRequest` voids everything in the file, deny rules included. The client tolerates some wrong
+    or `PermissionRequest` voids everything in the file, deny rules included. Claude Code tolerates some wrong
     values, so only those that were seen to void a file are reported.
 
     The fix removes comments and trailing commas. It is unsafe because it switches that file's hooks,

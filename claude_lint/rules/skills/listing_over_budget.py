@@ -17,7 +17,7 @@ def _agents(count: int) -> dict[str, str]:
 class ListingOverBudget(Rule):
     """The skill listing is so full that descriptions are dropped, or the agent listing passes its limit.
 
-    The listing may take 1% of the context window, and the client's own skills take about 6,450 characters
+    The listing may take 1% of the context window, and Claude Code's own skills take about 6,450 characters
     of that. Descriptions that do not fit are dropped whole, and Claude then has only a name to go by.
     The skills that a user invokes most are served first, so which ones lose differs from person to person.
 
@@ -70,7 +70,7 @@ def _agent_descriptions(ledger: Ledger) -> Iterator[Problem]:
         yield Problem(
             spans.pop(longest[0]),
             f"the descriptions of {plural(len(sizes), 'agent')} cost {tokens:,} tokens on every request, past the "
-            f"{AGENT_LISTING_TOKENS:,} at which the client warns",
+            f"{AGENT_LISTING_TOKENS:,} at which Claude Code warns",
             "remove the agents that nobody uses, and cut each description to a sentence or two",
             label=f"the longest, at {sizes[longest[0]]:,} tokens",
             related=tuple(Related(span, f"takes {sizes[agent]:,} tokens") for agent, span in spans.items()),

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from claude_lint.finding import Problem, Severity
 from claude_lint.ledger import When
@@ -20,7 +20,6 @@ class LongDescription(Rule):
 
     name = "long-description"
     code = "SKL002"
-    merges_by_advice = True
     thresholds = {"agent-description-tokens": 350}
     invalid = (
         {".claude/skills/review/SKILL.md": f"---\ndescription: {'Reviews a change. ' * 90}\n---\nRead the diff.\n"},
@@ -28,6 +27,9 @@ class LongDescription(Rule):
         {".claude/agents/a.md": f"---\nname: a\ndescription: Reviews. {'<example>Look.</example>' * 50}\n---\n"},
     )
     valid = ({".claude/skills/review/SKILL.md": "---\ndescription: Reviews a change.\n---\nRead the diff.\n"},)
+
+    def habit_of(self, problem: Problem) -> Hashable:
+        return "costly" if problem.tokens else "cut"
 
     def check(self, context: Context) -> Iterator[Problem]:
         ledger, limit = context.ledger, context.thresholds["agent-description-tokens"]

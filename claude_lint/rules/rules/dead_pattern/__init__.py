@@ -1,15 +1,16 @@
+from collections import defaultdict
 from collections.abc import Iterator
 
 from claude_lint.client.memory import MAX_PATTERNS_PER_RULE
 from claude_lint.finding import Edit, Problem, Related, Severity
-from claude_lint.judgement.patterns import Correction, PatternTester, correction_of, is_guard
 from claude_lint.judgement.safety import frontmatter_fix
 from claude_lint.ledger import Entry
 from claude_lint.project.document import Document
 from claude_lint.project.edits import replace_string
 from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
-from claude_lint.syntax.patterns import MAX_WILDCARDS, Pattern, is_too_complex, split_patterns
+from claude_lint.rules.rules.dead_pattern.states import PatternTester, State, correction_of
+from claude_lint.syntax.patterns import MAX_WILDCARDS, Pattern, split_patterns
 from claude_lint.wording import listed, quoted
 
 _ONLY_A_FILE_TYPE = deferred(r"(?:\*\*/)?[^/]*\*[^/]*|\*\*/.*")
@@ -23,7 +24,7 @@ class DeadPattern(Rule):
     """A `paths:` pattern matches no file, so its rule or skill does not load.
 
     Patterns are gitignore lines with braces. `./src/**` never matches, `\\` is not a separator, and `[id]`
-    is a character class. Such a pattern is an error, and the safe fix corrects it. A pattern that merely
+    is a character class. Such a pattern is an error, and the fix corrects it. A pattern that merely
     matches no file today is a warning if the whole rule is then dead. It is a note if it waits for a type of
     file, if most rules are waiting, as in a starter kit, or if its folder has moved but another pattern still matches.
     A pattern for files that git ignores, or for a place where the rule forbids files, is not dead.
@@ -67,46 +68,37 @@ class DeadPattern(Rule):
 
 
 def _problems(tester: PatternTester, document: Document, entry: Entry) -> Iterator[Problem]:
-    kind, base = entry.kind, entry.base
     if document.scope and len(document.scope.lines) >= MAX_PATTERNS_PER_RULE:
-        message = f"these patterns were not checked: they expand past the client's limit of {MAX_PATTERNS_PER_RULE:,}"
+        message = f"these patterns were not checked: they expand past Claude Code's limit of {MAX_PATTERNS_PER_RULE:,}"
         yield Problem(document.patterns[0].span, message, "use fewer braces", severity=Severity.WARNING)
         return
     yield from _negations(tester, document, entry)
-    positive = [pattern for pattern in document.patterns if not pattern.text.startswith("!")]
-    dead = [pattern for pattern in positive if not tester.is_alive(pattern.text, base)]
-    corrections = {p: c for p in dead if not is_too_complex(p.text) and (c := correction_of(p.text))}
-    # A correction is certain where it finds a file. A leading `./` is wrong whatever files there are.
-    revived = {p for p, correction in corrections.items() if tester.is_alive(correction.meant, base)}
-    malformed = {p: correction for p, correction in corrections.items() if p in revived or p.text.startswith("./")}
-    unmatched = []
-    for pattern in dead:
-        if is_too_complex(pattern.text):
-            message = f"this pattern was not checked: it is past the limit of {MAX_WILDCARDS} wildcards in a name"
-            yield Problem(pattern.span, message, "simplify it", severity=Severity.NOTE)
-        elif not (
-            pattern in malformed
-            or tester.is_for_ignored_files(pattern.text, base)
-            or is_guard(pattern.text, document.body)
-        ):
-            unmatched.append(pattern)
-    outcome = f"so this {kind} never loads" + (" for those files" if len(dead) < len(positive) else "")
-    if malformed:
-        problem = _malformed(malformed, outcome)
-        title = problem.help if len(malformed) == 1 else f"correct {len(malformed):,} patterns"
-        fix = frontmatter_fix(title, _corrected(document, malformed), document, entry) if revived else None
-        yield problem._replace(fix=fix)
-    is_all_dead = len(unmatched) == len(positive)
-    if not is_all_dead:
-        unmatched = [pattern for pattern in unmatched if tester.has_moved(pattern.text, base)]
-    if unmatched:
-        is_likely_mistake = is_all_dead and not all(_ONLY_A_FILE_TYPE.fullmatch(p.text) for p in unmatched)
-        outcome = f"so this {kind} never loads" + ("" if is_all_dead else " for those files")
+    by_state: dict[State, list[Pattern]] = defaultdict(list)
+    for pattern in document.patterns:
+        if not pattern.text.startswith("!"):
+            by_state[tester.state_of(pattern.text, entry.base, document.body)].append(pattern)
+    for pattern in by_state.get(State.TOO_COMPLEX, ()):
+        message = f"this pattern was not checked: it is past the limit of {MAX_WILDCARDS} wildcards in a name"
+        yield Problem(pattern.span, message, "simplify it", severity=Severity.NOTE)
+    if malformed := by_state.get(State.MALFORMED):
+        yield _malformed(tester, malformed, document, entry, is_partial=State.ALIVE in by_state)
+    if unmatched := by_state.get(State.UNMATCHED):
+        yield from _unmatched(tester, unmatched, entry, is_partial=len(by_state) > 1)
+
+
+def _outcome(entry: Entry, is_partial: bool) -> str:
+    return f"so this {entry.kind} never loads" + (" for those files" if is_partial else "")
+
+
+def _unmatched(tester: PatternTester, patterns: list[Pattern], entry: Entry, *, is_partial: bool) -> Iterator[Problem]:
+    if shown := [each for each in patterns if not is_partial or tester.has_moved(each.text, entry.base)]:
+        is_waiting = all(_ONLY_A_FILE_TYPE.fullmatch(each.text) for each in shown)
+        names = listed([quoted(each.text) for each in shown], last="or")
         yield Problem(
-            unmatched[0].span,
-            f"no file matches {listed([quoted(pattern.text) for pattern in unmatched], last='or')}, {outcome}",
-            "correct or remove it" + (f"; patterns here are relative to {base}/" if base != "." else ""),
-            severity=None if is_likely_mistake else Severity.NOTE,
+            shown[0].span,
+            f"no file matches {names}, {_outcome(entry, is_partial)}",
+            "correct or remove it" + (f"; patterns here are relative to {entry.base}/" if entry.base != "." else ""),
+            severity=Severity.NOTE if is_partial or is_waiting else None,
         )
 
 
@@ -125,20 +117,24 @@ def _negations(tester: PatternTester, document: Document, entry: Entry) -> Itera
         )
 
 
-def _malformed(corrections: dict[Pattern, Correction], outcome: str) -> Problem:
-    (pattern, correction), *others = corrections.items()
+def _malformed(
+    tester: PatternTester, patterns: list[Pattern], document: Document, entry: Entry, *, is_partial: bool
+) -> Problem:
+    (first, *others), meant = patterns, {each.text: correction_of(each.text).meant for each in patterns}
+    advice = f"write `{meant[first.text]}`"
+    edits = _corrected(document, meant) if any(tester.is_alive(text, entry.base) for text in meant.values()) else ()
     return Problem(
-        pattern.span,
-        f"{correction.reason}, {outcome}",
-        f"write `{correction.meant}`",
+        first.span,
+        f"{correction_of(first.text).reason}, {_outcome(entry, is_partial)}",
+        advice,
         severity=Severity.ERROR,
-        related=tuple(Related(other.span, f"write `{each.meant}`") for other, each in others),
+        fix=frontmatter_fix(f"correct {len(patterns):,} patterns" if others else advice, edits, document, entry),
+        related=tuple(Related(other.span, f"write `{meant[other.text]}`") for other in others),
     )
 
 
-def _corrected(document: Document, corrections: dict[Pattern, Correction]) -> tuple[Edit, ...]:
+def _corrected(document: Document, meant: dict[str, str]) -> tuple[Edit, ...]:
     """One edit for each string that holds a malformed pattern. Its other patterns stay."""
-    meant = {pattern.text: correction.meant for pattern, correction in corrections.items()}
     paths = document.frontmatter.get("paths")
     edits: list[Edit] = []
     for holder in paths.items or [paths]:

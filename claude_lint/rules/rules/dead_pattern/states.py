@@ -1,12 +1,13 @@
 """Whether a `paths:` pattern can match anything in this repository."""
 
 import re
+from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
 
 from claude_lint.project import Project
 from claude_lint.regexes import deferred
-from claude_lint.syntax.patterns import FileIndex, PathScope, expand_braces
+from claude_lint.syntax.patterns import FileIndex, PathScope, expand_braces, is_too_complex
 from claude_lint.tree.ignore import gitignore_covers
 
 # Why a pattern cannot match what it seems to, and how it was meant.
@@ -29,21 +30,30 @@ _FORBIDS_NEW_FILES = deferred(
 _THIS_PLACE = deferred(r"\b(?:here|this (?:folder|directory|path))\b")
 
 
+class State(Enum):
+    ALIVE = auto()
+    TOO_COMPLEX = auto()
+    MALFORMED = auto()
+    EXCUSED = auto()
+    """It is meant to match nothing in a fresh checkout."""
+    UNMATCHED = auto()
+
+
 class Correction(NamedTuple):
     meant: str
     reason: str
 
 
-def correction_of(pattern: str) -> Correction | None:
-    """How it was probably meant, if it is written in a way that often fails."""
-    reasons = []
+def correction_of(pattern: str) -> Correction:
+    """How it was probably meant. There is a reason only if it is written in a way that often fails."""
+    first_reason = ""
     for mistake, replacement, reason in _MISTAKES:
         pattern, count = re.subn(mistake, replacement, pattern)
-        reasons += [reason] if count else []
-    return Correction(pattern, reasons[0]) if reasons else None
+        first_reason = first_reason or (reason if count else "")
+    return Correction(pattern, first_reason)
 
 
-def is_guard(pattern: str, text: str) -> bool:
+def _is_guard(pattern: str, text: str) -> bool:
     """Whether the rule's text forbids files where the pattern points, so that no match is the healthy state."""
     place = _fixed_folder(pattern) or pattern.rpartition("*")[2]
     lines = (line for line in text.splitlines() if _FORBIDS_NEW_FILES.search(line))
@@ -61,6 +71,17 @@ class PatternTester:
         self._indexes = project.files, FileIndex([f"{path}/" for path in project.tree.inventory.ignored])
         self._known: dict[tuple[str, str], bool] = {}
 
+    def state_of(self, pattern: str, base: str, body: str) -> State:
+        if self.is_alive(pattern, base):
+            return State.ALIVE
+        if is_too_complex(pattern):
+            return State.TOO_COMPLEX
+        # A correction is certain where it finds a file. A leading `./` is wrong whatever files there are.
+        if pattern.startswith("./") or self.is_alive(correction_of(pattern).meant, base):
+            return State.MALFORMED
+        is_excused = self._is_for_ignored_files(pattern, base) or _is_guard(pattern, body)
+        return State.EXCUSED if is_excused else State.UNMATCHED
+
     def is_alive(self, patterns: str, base: str) -> bool:
         if (patterns, base) not in self._known:
             self._known[patterns, base] = any(self._finds_a_file(pattern, base) for pattern in patterns.split(", "))
@@ -68,13 +89,11 @@ class PatternTester:
 
     def is_futile(self, negation: str, scope: PathScope, base: str) -> bool:
         """Whether the files that a `!` pattern names are all in scope even so."""
-        named = [
-            self._tree.relative(path, base) or path
-            for path in islice(self._indexes[0].matching(negation[1:], base), 20)
-        ]
+        matched = islice(self._indexes[0].matching(negation[1:], base), 20)
+        named = [self._tree.relative(path, base) or path for path in matched]
         return bool(named) and all(map(scope.matches, named))
 
-    def is_for_ignored_files(self, pattern: str, base: str) -> bool:
+    def _is_for_ignored_files(self, pattern: str, base: str) -> bool:
         """Whether git would ignore what it matches, so that a fresh checkout lacks it."""
         samples = (re.sub(r"\*+|\?", "x", line.replace("**/", "")) for line in expand_braces(pattern)[:5])
         return any(gitignore_covers(self._tree, self._tree.join(base, sample.lstrip("/"))) for sample in samples)

@@ -1,15 +1,18 @@
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from claude_lint.client.memory import AUTO_MEMORY_CHARS, AUTO_MEMORY_LINES
 from claude_lint.finding import Problem, Related, Severity
 from claude_lint.judgement.frontmatter import find_damage, misspelt_keys
 from claude_lint.judgement.safety import frontmatter_fix
-from claude_lint.judgement.signposts import signpost_in
-from claude_lint.ledger import Cause, Entry, Ledger, When
+from claude_lint.ledger import Cause, Entry, Ledger
+from claude_lint.ledger.scenarios import subagent_entries
 from claude_lint.project.document import Document
-from claude_lint.project.reader import Skipped
+from claude_lint.project.reader import Reader, Skipped
 from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
+from claude_lint.rules.general.never_loaded.only_named import only_named
 from claude_lint.source import Source, Span
 from claude_lint.wording import plural
 
@@ -18,12 +21,13 @@ _SKILL = "---\ndescription: Sorts new reports.\n---\nRead each one.\n"
 
 
 class NeverLoaded(Rule):
-    """A file looks like configuration, but the client never loads it.
+    """A file looks like configuration, but Claude Code never loads it.
 
-    It is in the wrong place, or has the wrong name or letter case; another skill or agent of the same name
-    wins; or it is an agent without a name or description. The client has no `.claudeignore`, and finds no skill
-    inside another skill's folder. A CLAUDE.md that says "see AGENTS.md" does not load that file: it takes
-    `@AGENTS.md`. A session started in a subfolder does not get the top folder's `settings.json`.
+    It is in the wrong place, or has the wrong name, extension or letter case; another skill, agent or plugin of
+    the same name wins; or it is an agent without a name or description. Claude Code has no `.claudeignore`, finds
+    no skill inside another skill's folder, and loads only the first 200 lines of a MEMORY.md. A CLAUDE.md that
+    says "see AGENTS.md" does not load that file: it takes `@AGENTS.md`. A session started in a subfolder does
+    not get the top folder's `settings.json`.
 
     An AGENTS.md that a CLAUDE.md switches off is a note, since it may be meant for other tools. Files with
     one cause are reported together.
@@ -51,6 +55,11 @@ class NeverLoaded(Rule):
         {"CLAUDE.md": "# Shop\n\nAll instructions are in [AGENTS.md](./AGENTS.md).\n", "AGENTS.md": "Be brief.\n"},
         {"CLAUDE.md": "docs/guide.md\n", "docs/guide.md": "Be brief.\n"},
         {".claude/skills/triage.md": "# Triage skill\n\nRead each one.\n"},
+        {".claude/agents/critic.yml": "name: critic\ndescription: Reviews.\n"},
+        {
+            ".claude/agents/critic.md": "---\nname: critic\ndescription: Reviews.\nmemory: project\n---\n",
+            ".claude/agent-memory/critic/MEMORY.md": "".join(f"- Lesson {number}.\n" for number in range(210)),
+        },
     )
     valid = (
         {".claude/skills/triage/SKILL.md": _SKILL, ".claude/skills/README.md": "Our skills.\n"},
@@ -71,7 +80,8 @@ class NeverLoaded(Rule):
     def check(self, context: Context) -> Iterator[Problem]:
         ledger = context.ledger
         yield from _misplaced(ledger)
-        yield from _only_named(ledger)
+        yield from only_named(ledger)
+        yield from _cut_indexes(ledger)
         yield from _switched_off(ledger)
         defective: dict[str, list[Entry]] = defaultdict(list)
         for entry in ledger.entries:
@@ -115,22 +125,36 @@ def _grouped(spans: list[Span], noun: str, reason: str, advice: str, *, is_note:
 
 def _misplaced(ledger: Ledger) -> Iterator[Problem]:
     groups: dict[tuple[str, str, bool], list[Skipped]] = defaultdict(list)
-    for misplaced in ledger.misplaced:
-        if not misplaced.is_material:
-            groups[misplaced.kind, misplaced.reason, misplaced.is_often_deliberate].append(misplaced)
+    memory = "\n".join(entry.text for entry in ledger.memory.entries)
+    for each in ledger.misplaced:
+        if not each.is_material and not each.path.lower().rpartition("/")[2].startswith("readme."):
+            groups[each.kind, each.reason, each.is_often_deliberate and not _is_spoken_of(each, memory)].append(each)
     for (kind, reason, is_often_deliberate), group in groups.items():
         spans = [misplaced.named_at or Source(misplaced.path).span(0, 0) for misplaced in group]
         noun = kind if kind in ("rule", "skill", "command", "agent", "plugin") else "file"
         yield _grouped(spans, noun, reason, group[0].remedy, is_note=is_often_deliberate)
 
 
-def _only_named(ledger: Ledger) -> Iterator[Problem]:
-    loaded = {entry.real_path for entry in ledger.memory.entries if entry.when is not When.NEVER}
-    for entry in ledger.memory.entries:
-        if (signpost := signpost_in(entry, ledger.project.tree)) and signpost.target not in loaded:
-            name = signpost.span.text
-            message = f"`{name}` never loads: this file only names it, and Claude may or may not go and read it"
-            yield Problem(signpost.span, message, f"write `@{name}`")
+def _is_spoken_of(skipped: Skipped, memory: str) -> bool:
+    """Memory names a flat file as a skill. By its path, it would only be something to read."""
+    name = skipped.path.rpartition("/")[2]
+    mention = rf"(?:`|\*\*|(?<![\w.])/){re.escape(name.removesuffix('.md'))}(?![\w./-])"
+    return skipped.kind == "skill" and name.endswith(".md") and name not in memory and bool(re.search(mention, memory))
+
+
+def _cut_indexes(ledger: Ledger) -> Iterator[Problem]:
+    keepers = (a for a, line in ledger.agents.items() if line.is_fixed and a.document.frontmatter.get("memory").value)
+    given = (entry for agent in keepers for entry in subagent_entries([ledger], agent.name))
+    for entry in (*ledger.auto_memory, *(entry for entry in given if entry.name == "auto memory")):
+        index = Reader(ledger.project.tree, entry.origin).document(entry.path)
+        if index and (lost := index.memory_text.removeprefix(entry.text).strip()):
+            yield Problem(
+                index.source.line_at(max(0, index.source.text.rfind(lost.splitlines()[0]))),
+                f"this index is cut at {AUTO_MEMORY_LINES} lines or {AUTO_MEMORY_CHARS:,} characters, "
+                f"so Claude never gets the last {plural(len(lost.splitlines()), 'line')}",
+                "keep one line for each topic, and move the detail into files beside it",
+                subject="cut",
+            )
 
 
 def _switched_off(ledger: Ledger) -> Iterator[Problem]:

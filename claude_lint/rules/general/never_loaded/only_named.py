@@ -1,13 +1,14 @@
 """A CLAUDE.md that holds no instructions, and only names the file that does."""
 
+import posixpath
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from claude_lint.client.memory import OTHER_TOOLS_FILES
-from claude_lint.ledger import Entry
+from claude_lint.finding import Problem
+from claude_lint.ledger import Entry, Ledger, When
 from claude_lint.regexes import deferred
 from claude_lint.source import Span
-from claude_lint.tree import Tree
 
 _MAX_CHARS = 300
 _MAX_OTHER_WORDS = 2
@@ -21,24 +22,27 @@ _SENDS_THERE = deferred(
 _TRIGGER_OR_BAN = deferred(r"(?i)\b(?:when|whenever|before|after|if|never|not|don['’]t)\b|[时時前]|場合")
 
 
-class Signpost(NamedTuple):
-    span: Span
-    target: str
+def only_named(ledger: Ledger) -> Iterator[Problem]:
+    tree = ledger.project.tree
+    loaded = {entry.real_path for entry in ledger.memory.entries if entry.when is not When.NEVER}
+    for entry in ledger.memory.entries:
+        if name := _lone_name(entry):
+            target = tree.join(tree.parent(name.path), name.text)
+            if tree.is_file(target) and tree.resolve(target) not in loaded:
+                message = f"`{name.text}` never loads: this file only names it, and Claude may or may not read it"
+                yield Problem(name, message, f"write `@{name.text}`")
 
 
-def signpost_in(entry: Entry, tree: Tree) -> Signpost | None:
+def _lone_name(entry: Entry) -> Span | None:
     document = entry.document
     if entry.kind != "memory" or not document or not 0 < len(entry.text) <= _MAX_CHARS or document.mentions:
         return None
     text = _HEADING.sub("", entry.text)
-    names = {tree.join(tree.parent(document.path), name): name for name in _FILE_NAME.findall(text)}
-    if len(names) != 1 or _TRIGGER_OR_BAN.search(text):
-        return None
-    [(target, name)] = names.items()
-    if not _is_all_it_says(text, name, entry) or not tree.is_file(target):
+    names = {posixpath.normpath(name): name for name in _FILE_NAME.findall(text)}
+    if len(names) != 1 or _TRIGGER_OR_BAN.search(text) or not _is_all_it_says(text, name := names.popitem()[1], entry):
         return None
     start = document.source.text.rindex(name)
-    return Signpost(document.source.span(start, start + len(name)), tree.resolve(target) or target)
+    return document.source.span(start, start + len(name))
 
 
 def _is_all_it_says(text: str, name: str, entry: Entry) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from claude_lint.client.expansion import ALL_ARGUMENTS, COMMAND, POSITIONAL_ARGUMENT, SPARED_AWK
+from claude_lint.client.expansion import ALL_ARGUMENTS, POSITIONAL_ARGUMENT, SPARED_AWK
+from claude_lint.client.inlining import COMMAND
 from claude_lint.regexes import deferred
 from claude_lint.syntax.markdown import Piece, pieces_of
 

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 from claude_lint.client.expansion import ALL_ARGUMENTS
 from claude_lint.finding import Problem, Related, Severity
-from claude_lint.judgement.expansions import commands_in_examples, snippet_parameters
 from claude_lint.project.skills import Skill
 from claude_lint.rule import Context, Rule
+from claude_lint.rules.skills.accidental_expansion.snippets import commands_in_examples, snippet_parameters
 
 
 def _skill(body: str, keys: str = "") -> dict[str, str]:
@@ -12,11 +12,11 @@ def _skill(body: str, keys: str = "") -> dict[str, str]:
 
 
 class AccidentalExpansion(Rule):
-    """The client rewrites part of a snippet in a skill, or runs a command that is only an example.
+    """Claude Code rewrites part of a snippet in a skill, or runs a command that is only an example.
 
     When a skill or command is invoked with arguments, `$0`, `$1` and so on become those arguments, in
     fences too. A shell function, an awk program or an SQL statement then reaches Claude with other text in
-    place of its own parameter. The client spares only prices and the plainest `awk '{print $1}'`.
+    place of its own parameter. Claude Code spares only prices and the plainest `awk '{print $1}'`.
     This is a note where the skill does not say that it takes arguments.
 
     In the same way, `` !`command` `` runs wherever it stands, so an example of that syntax runs each time
