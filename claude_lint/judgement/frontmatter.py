@@ -54,11 +54,8 @@ def find_damage(document: Document, kind: str) -> Damage | None:
     block = document.frontmatter.block
     if block is None:
         return _not_recognised(document, kind) or _reformatted(document, kind)
-    if (
-        block.text.startswith("## ")
-        and not document.frontmatter.root.members
-        and (damage := _reformatted(document, kind))
-    ):
+    is_heading = block.text.startswith("## ") and not document.frontmatter.root.members
+    if is_heading and (damage := _reformatted(document, kind)):
         return damage
     if block.text and not block.text.endswith("\n"):
         return _cut_short(document, block, kind)
@@ -72,9 +69,8 @@ def find_damage(document: Document, kind: str) -> Damage | None:
         return Damage(span, "a key needs a space after its colon", "add the space", spaces)
     if document.frontmatter.is_lost and document.frontmatter.fault:
         span, reason = document.frontmatter.fault
-        damage = Damage(
-            span, "the frontmatter is not valid YAML", "quote the value", _quoting_edits(block), label=reason
-        )
+        what = "the frontmatter is not valid YAML"
+        damage = Damage(span, what, "quote the value", _quoting_edits(block), label=reason)
         return damage if _holds_key_for(block.text, kind) else None
     return _glued_key(document, block, kind) or next(_damaged_values(document, block, kind), None)
 
@@ -152,15 +148,13 @@ def _glued_key(document: Document, block: Span, kind: str) -> Damage | None:
 
 def _cut_short(document: Document, block: Span, kind: str) -> Damage | None:
     rest = document.source.text[block.end + 3 : block.end + _HEAD_CHARS]
-    if not _holds_key_for(block.text + "\n" + rest, kind) or not (
-        _CLOSING.search(rest) or document.frontmatter.is_lost
-    ):
+    is_cut = _CLOSING.search(rest) or document.frontmatter.is_lost
+    if not is_cut or not _holds_key_for(block.text + "\n" + rest, kind):
         return None
     what = "the frontmatter ends at this `---`, even in mid-line"
     lost_key = "" if document.frontmatter.is_lost else "rest"
-    return Damage(
-        document.source.span(block.end, block.end + 3), what, "write it another way, such as `—`", (), lost_key
-    )
+    dashes = document.source.span(block.end, block.end + 3)
+    return Damage(dashes, what, "write it another way, such as `—`", (), lost_key)
 
 
 def _damaged_values(document: Document, block: Span, kind: str) -> Iterator[Damage]:
@@ -170,19 +164,12 @@ def _damaged_values(document: Document, block: Span, kind: str) -> Iterator[Dama
         node = frontmatter.root.members.get(key)
         if node is None:
             continue
-        if key in ("description", "when_to_use") and (
-            cut := _HASH_IN_TEXT.match(source.text, node.span.end, block.end)
-        ):
+        cut = _HASH_IN_TEXT.match(source.text, node.span.end, block.end)
+        if cut and key in ("description", "when_to_use") and node.string == node.span.text:
             whole = node.span._replace(end=node.span.end + len(cut[0].rstrip()))
-            if node.string == node.span.text:
-                edits = (Edit(whole, string_literal(whole.text)),)
-                yield Damage(
-                    whole._replace(start=whole.end - len(cut[0].strip())),
-                    "` #` starts a YAML comment",
-                    "quote the value",
-                    edits,
-                    key,
-                )
+            comment = whole._replace(start=whole.end - len(cut[0].strip()))
+            edits = (Edit(whole, string_literal(whole.text)),)
+            yield Damage(comment, "` #` starts a YAML comment", "quote the value", edits, key)
         elif key == "description" and isinstance(node.value, list | dict):
             edits = (Edit(node.span, string_literal(node.span.text)),) if node.span.text[:1] in "[{" else ()
             remedy = "quote it" if edits else "write `description: |`"
@@ -194,10 +181,9 @@ def _damaged_values(document: Document, block: Span, kind: str) -> Iterator[Dama
             edits = tuple(Edit(span, string_literal(span.text)) for span in tagged)
             yield Damage(tagged[0], "an unquoted `!` starts a YAML tag", "quote the pattern", edits, "pattern")
         elif frontmatter.fault and "#" in node.string and node.string.partition("#")[0].strip().lower() in TRUE_WORDS:
-            what = f"line {frontmatter.fault[0].line} is invalid YAML, and its repair makes this comment text"
-            yield Damage(
-                node.span, what, f"quote the value on line {frontmatter.fault[0].line}", _quoting_edits(block), key
-            )
+            line = frontmatter.fault[0].line
+            what = f"line {line} is invalid YAML, and its repair makes this comment text"
+            yield Damage(node.span, what, f"quote the value on line {line}", _quoting_edits(block), key)
 
 
 def _quoting_edits(block: Span) -> tuple[Edit, ...]:

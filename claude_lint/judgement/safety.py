@@ -14,7 +14,6 @@ _HARMLESS_KEYS = {
     *("description", "when_to_use", "argument-hint", "arguments", "license", "metadata", "compatibility"),
     *("name", "color", "maxTurns", "tools", "disallowedTools", "disallowed-tools"),
 }
-_MAX_WORDS_IN_METADATA = 2
 
 
 def what_loads(survey: Survey) -> set[tuple[str, str, When | None]]:
@@ -49,12 +48,8 @@ def _weighty(document: Document, entry: Entry) -> dict[str, tuple[str, str]]:
 
 
 def _swallows(before: Document, after: Document) -> bool:
-    """Whether text that was sent becomes frontmatter, other than keys that plainly belong there."""
+    """Whether text that was sent becomes frontmatter, other than keys that Claude Code knows."""
     if before.frontmatter.block or not (block := after.frontmatter.block):
         return False
     known = {key for keys in KEYS_BY_KIND.values() for key in keys}
-    others = (node for key, node in after.frontmatter.root.members.items() if key not in known)
-    has_heading = any(line.lstrip().startswith("#") for line in block.text.splitlines())
-    return has_heading or any(
-        len(item.span.text.split()) > _MAX_WORDS_IN_METADATA for node in others for item in node.items or [node]
-    )
+    return "#" in block.text or not known.issuperset(after.frontmatter.root.members)

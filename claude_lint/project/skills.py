@@ -108,10 +108,8 @@ def _note_inner_skills(reader: Reader, own: str, outer: Document) -> None:
         folders = [f"{own}/{name}", *(f"{own}/{name}/{inner}" for inner in tree.names(f"{own}/{name}"))]
         for folder in folders:
             if SKILL_FILE in tree.names(folder):
-                reason, remedy = (
-                    "it is inside another skill's folder",
-                    "move its folder up, or link to it from that skill",
-                )
+                reason = "it is inside another skill's folder"
+                remedy = "move its folder up, or link to it from that skill"
                 reader.note(Skipped(f"{folder}/{SKILL_FILE}", "skill", reason, remedy))
 
 

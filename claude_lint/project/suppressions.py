@@ -48,14 +48,12 @@ def suppressions_in_document(document: Document, *, strips_comments: bool) -> It
             continue
         elif not strips_comments:
             flaw = "is sent to the model: in this kind of file, only a `#` line in the frontmatter is free"
+        elif any(low <= start < high for low, high in free):
+            flaw = ""
+        elif source.text[:start] == BOM:
+            flaw = "is sent to the model, because it follows the file's BOM"
         else:
-            is_free = any(low <= start < high for low, high in free)
-            flaw = "" if is_free else "is sent to the model: only a comment that starts its own block is removed"
-            flaw = (
-                "is sent to the model, because it follows the file's BOM"
-                if flaw and start == 1 and source.text[0] == BOM
-                else flaw
-            )
+            flaw = "is sent to the model: only a comment that starts its own block is removed"
         yield _read(source.span(*match.span()), source.span(0, len(source.text)), match[2], flaw)
 
 

@@ -111,11 +111,8 @@ class _Parser:
                 key = self._value(depth)
                 self._expect(":")
                 value = self._value(depth)._replace(key_span=key.span)
-                if (
-                    (earlier := members.get(key.string))
-                    and earlier.span.text != value.span.text
-                    and key.string[:1].isalpha()
-                ):
+                earlier = members.get(key.string, value)
+                if earlier is not value and earlier.span.text != value.span.text and key.string[:1].isalpha():
                     self._overwritten.append(earlier.anchor)
                 members[key.string] = value
             else:

@@ -63,7 +63,7 @@ SAFE = {
     "only a description is saved": (SKILL, document(BROKEN, "argument-hint: TEAM")),
     "the grant was in effect already": (SKILL, document("description: Reads #support", "allowed-tools: Bash")),
     "an agent is limited": (AGENT, document("name: a", "description: A", "allowed-tools: Read")),
-    "only metadata moves": (RULE, "\n" + document("paths: src/**", "owner: platform")),
+    "only keys move": (RULE, "\n" + document("paths: src/**", "description: Our API")),
 }
 
 

@@ -30,9 +30,8 @@ class UnusedSuppression(Rule):
         for suppression, name, is_a_rule in context.idle_suppressions:
             reason = "there is no such finding here" if is_a_rule else "there is no such rule"
             message = f"this suppression of {quoted(name)} hides nothing: {reason}"
-            yield Problem(
-                suppression.span, message, "remove it" if is_a_rule else "see `claude-lint rule`", subject=name
-            )
+            advice = "remove it" if is_a_rule else "see `claude-lint rule`"
+            yield Problem(suppression.span, message, advice, subject=name)
         for suppression in context.ledger.suppressions:
             if suppression.flaw:
                 advice = "write `claude-lint: ignore[rule] reason`, in a comment on a line of its own"

@@ -37,9 +37,8 @@ class VoidSettings(Rule):
         for file in context.project.settings.files:
             if file.faults:
                 has_denials = bool(file.root.get("permissions", "deny").value) or '"deny"' in file.source.text
-                yield _problem(
-                    file.faults, "all of this file is ignored" + (", deny rules included" if has_denials else "")
-                )
+                included = ", deny rules included" if has_denials else ""
+                yield _problem(file.faults, f"all of this file is ignored{included}")
         for servers in context.project.mcp_files:
             if servers.faults:
                 yield _problem(servers.faults, "none of this file's servers start")

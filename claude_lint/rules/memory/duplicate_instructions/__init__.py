@@ -1,6 +1,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from functools import cache
 
 from claude_lint.finding import Problem, Related, Severity
 from claude_lint.ledger import Entry, Ledger
@@ -9,6 +10,7 @@ from claude_lint.project.skills import Skill
 from claude_lint.rule import Context, Rule
 from claude_lint.rules.memory.duplicate_instructions.repeats import Repeat, find_repeats
 from claude_lint.source import Span
+from claude_lint.syntax.markdown import pieces_of
 from claude_lint.wording import plural
 
 _MIN_PASSAGE_BYTES = 80
@@ -84,14 +86,25 @@ def _repeated_passages(ledger: Ledger) -> Iterator[Problem]:
     fixed = [entry for entry in texts if entry.is_fixed]
     entries = [*fixed, *(entry for entry in texts if entry.trigger and entry.kind != "hook")]
     pairs: dict[tuple[Entry, Entry], list[Repeat]] = defaultdict(list)
+    code_in = cache(_code_lines)
     for repeat in find_repeats([entry.text for entry in entries], originals=len(fixed)):
         copy, original = entries[repeat.owner], entries[repeat.original_owner]
-        letters = sum(len(word.encode()) for line in repeat.lines for word in re.findall(r"\w+", line))
-        are_parallel = copy is original or copy.kind == original.kind == "rule"
-        if letters >= _MIN_PASSAGE_BYTES and not (are_parallel and _is_in_code(copy.text, repeat.lines[0])):
-            pairs[copy, original].append(repeat)
+        lines = repeat.lines
+        if _is_a_passage(lines) and (copy is original or copy.kind == original.kind == "rule"):
+            lines = [line for line in lines if line not in code_in(copy) and not line.lstrip().startswith(("```", "|"))]
+        if _is_a_passage(lines):
+            pairs[copy, original].append(repeat._replace(lines=lines))
     for (copy, original), repeats in pairs.items():
         yield _problem(copy, original, repeats, sum(ledger.count("\n".join(each.lines)) + 1 for each in repeats))
+
+
+def _is_a_passage(lines: list[str]) -> bool:
+    return sum(len(word.encode()) for line in lines for word in re.findall(r"\w+", line)) >= _MIN_PASSAGE_BYTES
+
+
+def _code_lines(entry: Entry) -> set[str]:
+    fences = (entry.text[piece.start : piece.end] for piece in pieces_of(entry.text) if piece.language is not None)
+    return {line for fence in fences for line in fence.splitlines()}
 
 
 def _problem(copy: Entry, original: Entry, repeats: list[Repeat], tokens: int) -> Problem:
@@ -117,7 +130,3 @@ def _place_of(entry: Entry, line: str, *, is_last: bool) -> Span:
         return entry.span
     source = entry.document.source
     return source.line_at(max(0, source.text.rfind(line) if is_last else source.text.find(line)))
-
-
-def _is_in_code(text: str, line: str) -> bool:
-    return line.lstrip().startswith(("```", "|")) or text.count("```", 0, text.find(line)) % 2 == 1

@@ -21,13 +21,17 @@ class DeadRule(NamedTuple):
 
 def problems(file: SettingsFile) -> Iterator[Problem]:
     groups: dict[str, list[tuple[Node, str, str]]] = defaultdict(list)
+    harmful: set[str] = set()
     for verdict in ("deny", "ask", "allow") if file.layer is not Scope.PLUGIN else ():
         rules = file.root.get("permissions", verdict).items
         written = {rule.string for rule in rules}
         for rule in rules:
-            if (flaw := _why_never_consulted(rule.string, verdict)) and written.isdisjoint(_as_wide_as(flaw.meant)):
+            if (flaw := _why_never_consulted(rule.string, verdict)) and flaw.meant not in written:
                 groups[flaw.reason].append((rule, verdict, flaw.meant))
-    for reason, ((rule, verdict, meant), *others) in groups.items():
+                if written.isdisjoint(_wider_than(flaw.meant)):
+                    harmful.add(flaw.reason)
+    for reason in sorted(harmful):
+        (rule, verdict, meant), *others = groups[reason]
         also = f", like {plural(len(others), 'other')}" if others else ""
         yield Problem(
             rule.span,
@@ -37,10 +41,9 @@ def problems(file: SettingsFile) -> Iterator[Problem]:
         )
 
 
-def _as_wide_as(rule: str) -> list[str]:
-    """The rules that would do its work: itself, and those for its whole tool or for a folder above."""
-    folders = (rule[: mark.end()] + "**)" for mark in re.finditer(r"[(/]", rule[:500]))
-    return [rule, rule.partition("(")[0], *folders] if rule else []
+def _wider_than(rule: str) -> list[str]:
+    """The rules that would do its work too: those for its whole tool, or for a folder above."""
+    return [rule.partition("(")[0], *(rule[: mark.end()] + "**)" for mark in re.finditer(r"[(/]", rule[:500]))]
 
 
 def _why_never_consulted(text: str, verdict: str) -> DeadRule | None:
