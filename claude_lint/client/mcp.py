@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+from claude_lint.client.models import Model
+
 TRANSPORTS = ("stdio", "http", "streamable-http", "sse", "ws")
 RESERVED_NAMES = ("workspace", "claude-in-chrome", "computer-use", "Claude Preview", "Claude Browser")
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 PLUGIN_VARIABLE = "CLAUDE_PLUGIN_ROOT"
+PLUGIN_DATA_VARIABLE = "CLAUDE_PLUGIN_DATA"
 
 TOOL_PREFIX = "mcp__"
 MAX_TOOL_NAME = 128
@@ -30,10 +33,13 @@ LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "[::1]")
 
 
 class Tokens(NamedTuple):
-    """The size of some of the client's own words, in each vocabulary. Legacy models get some inside a wrapper."""
+    """The size of a text that is not at hand, in each vocabulary."""
 
     current: int
     legacy: int
+
+    def on(self, model: Model) -> int:
+        return self.legacy if model.is_legacy else self.current
 
 
 INSTRUCTIONS_HEADER = Tokens(35, 35)

@@ -147,14 +147,15 @@ class Entry:
             return 0
         whole = (self.framed or self.text) if self.text else ""
         text = whole if self.certain is None else self.certain
-        return self.count(text) + 1 if text else self.recorded_tokens
+        return self.recorded_tokens + (self.count(text) + 1 if text else 0)
 
     @property
     def most_tokens(self) -> int:
         """For the longest text that can be worked out. It is an upper bound unless the entry is open."""
         if self.when is When.NEVER or not (self.text or self.unseen_chars):
             return self.known_tokens
-        return self.count(self.framed or self.text) + 1 + round(self.unseen_chars / CHARS_PER_UNSEEN_TOKEN)
+        unseen = self.recorded_tokens + round(self.unseen_chars / CHARS_PER_UNSEEN_TOKEN)
+        return self.count(self.framed or self.text) + 1 + unseen
 
     @property
     def tokens(self) -> int | None:

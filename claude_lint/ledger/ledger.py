@@ -15,6 +15,7 @@ from claude_lint.ledger.sources.auto_memory import auto_memory_entries
 from claude_lint.ledger.sources.documents import document_entries
 from claude_lint.ledger.sources.hooks import HookRun, hook_runs
 from claude_lint.ledger.sources.imports import Import
+from claude_lint.ledger.sources.measured_hooks import MeasuredHooks
 from claude_lint.ledger.sources.memory import Memory
 from claude_lint.ledger.sources.servers import Servers
 from claude_lint.ledger.sources.settings import plugin_entries, setting_entries, style_entries
@@ -78,9 +79,13 @@ class Ledger:
         """Each agent's entry for its line in the listing, or for why it has none."""
         return dict(agent_lines(self.inputs, self.project.agents))
 
-    @cached_property
+    @property
     def hooks(self) -> list[HookRun]:
-        return list(hook_runs(self.inputs))
+        return self.measured_hooks.runs
+
+    @cached_property
+    def measured_hooks(self) -> MeasuredHooks:
+        return MeasuredHooks(self.inputs, list(hook_runs(self.inputs)))
 
     @cached_property
     def servers(self) -> Servers:
@@ -97,7 +102,8 @@ class Ledger:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        return [*self._read_entries, *self.pointed_to, *self._unread_entries()]
+        inlined = (entry for entries in self.listing.inlined.values() for entry in entries)
+        return [*self._read_entries, *inlined, *self.pointed_to, *self._unread_entries()]
 
     @cached_property
     def pointed_to(self) -> list[Entry]:
@@ -139,17 +145,22 @@ class Ledger:
         return [*found, *(suppression for root in roots for suppression in suppressions_in_json(root))]
 
     @cached_property
+    def fixed(self) -> list[Entry]:
+        """What every request carries. It reads none of the files that text merely names."""
+        return [entry for entry in self._read_entries if entry.is_fixed]
+
+    @cached_property
     def fixed_tokens(self) -> int:
-        return total(entry for entry in self.entries if entry.is_fixed)
+        return total(self.fixed)
 
     @property
     def tokens_by_plugin(self) -> dict[Origin, int]:
         """The part of the fixed cost that each plugin adds, the most expensive first."""
         origins = (each.origin for each in self.project.components if each.origin.scope is Scope.PLUGIN)
         totals = dict.fromkeys(origins, 0)
-        for entry in self.entries:
-            if entry.is_fixed and entry.origin in totals:
-                totals[entry.origin] += entry.tokens or 0
+        for entry in self.fixed:
+            if entry.origin in totals:
+                totals[entry.origin] += entry.known_tokens
         return dict(sorted(totals.items(), key=lambda item: -item[1]))
 
     def client_entries(self, mode: Mode = "interactive") -> list[Entry]:
@@ -168,7 +179,7 @@ class Ledger:
         paths = [path for path in paths if tree.relative(path, self.project.folder) is not None]
         arrived = set(paths)
         triggered = []
-        for entry in self.entries:
+        for entry in self._read_entries:
             is_memory = entry.kind in MEMORY_KINDS
             if entry.trigger and not (is_memory and entry.real_path in arrived) and any(map(entry.trigger, paths)):
                 arrived.update([entry.real_path] if is_memory else [])

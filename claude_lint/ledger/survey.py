@@ -72,7 +72,7 @@ class Survey:
 
     @cached_property
     def fixed(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.is_fixed]
+        return [entry for ledger in self.counted for entry in ledger.fixed]
 
     @cached_property
     def fixed_tokens(self) -> int:

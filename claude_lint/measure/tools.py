@@ -9,25 +9,37 @@ from jsonschema.validators import validator_for  # type: ignore[import-untyped]
 
 from claude_lint.client import mcp as client
 from claude_lint.measure.secrets import Secrets
-from claude_lint.project.mcp import normalised
+from claude_lint.project.mcp import as_sent, normalised
 from claude_lint.project.records import Tool, compact
+from claude_lint.tokens import in_both_vocabularies
 
 
 def kept_tools(listed: Iterable[Any], secrets: Secrets) -> Iterator[Tool]:
     """Of two with the same name, the first wins."""
     seen = set()
     for tool in filter(_is_offered, listed):
-        name = normalised(secrets.removed_from(tool["name"]))
-        if name in seen:
-            continue
-        seen.add(name)
-        if rejection := _rejection(tool["inputSchema"]):
-            yield Tool(name, rejection=secrets.removed_from(rejection))
-        else:
-            note, schema = _flattened(tool["inputSchema"])
-            description = "\n\n".join(filter(None, (note, str(tool.get("description") or ""))))
-            is_marked = _object(tool.get("_meta")).get(client.ALWAYS_LOAD_MARK) is True
-            yield Tool(name, secrets.removed_from(description), compact(secrets.removed_from(schema)), is_marked)
+        name = normalised(tool["name"])
+        if name not in seen:
+            seen.add(name)
+            kept = _without_secrets(_as_kept(name, tool), secrets)
+            yield kept._replace(name=f"withheld_{len(seen)}") if secrets.are_in(tool["name"]) else kept
+
+
+def _as_kept(name: str, tool: dict[str, Any]) -> Tool:
+    if rejection := _rejection(tool["inputSchema"]):
+        return Tool(name, rejection=rejection)
+    note, schema = _flattened(tool["inputSchema"])
+    description = "\n\n".join(filter(None, (note, str(tool.get("description") or ""))))
+    return Tool(name, description, compact(schema), _object(tool.get("_meta")).get(client.ALWAYS_LOAD_MARK) is True)
+
+
+def _without_secrets(tool: Tool, secrets: Secrets) -> Tool:
+    if not secrets.are_in(tool.description, tool.schema, tool.rejection):
+        return tool
+    if tool.rejection:
+        return tool._replace(rejection="its schema is not valid")
+    size = in_both_vocabularies(compact(as_sent(tool.description))[1:-1] + tool.schema[1:-1])
+    return tool._replace(description="", schema="{}", withheld=size)
 
 
 def _object(value: Any) -> dict[str, Any]:

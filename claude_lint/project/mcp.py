@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -10,7 +11,9 @@ from claude_lint.project.origin import Origin, Scope
 from claude_lint.source import Span
 from claude_lint.syntax.json import Fault, Json
 from claude_lint.syntax.node import Node
+from claude_lint.syntax.text import utf16_length, utf16_prefix
 
+_INVISIBLE = ("Cc", "Cf", "Co", "Cs")
 _LAUNCH_KEYS = ("type", "command", "args", "env", "url", "headers")
 _FIELD_TYPES = {"command": str, "url": str, "args": list, "env": dict, "headers": dict, "alwaysLoad": bool}
 _TYPE_WORDS = {str: "a string", list: "a list of strings", dict: "an object of strings", bool: "true or false"}
@@ -35,10 +38,6 @@ class McpFile(NamedTuple):
         return cls(
             origin, root, {}, (*parsed.faults, Fault(first.anchor, "servers must be in an object named `mcpServers`"))
         )
-
-
-def lacks_type(server: Node) -> bool:
-    return "url" in server.members and not {"type", "command"} & server.members.keys()
 
 
 class Server(NamedTuple):
@@ -78,8 +77,7 @@ class Server(NamedTuple):
     @property
     def digest(self) -> str:
         """It changes with anything that decides what runs."""
-        launch = {key: self.fields.get(key) or None for key in _LAUNCH_KEYS} | {"type": self.transport}
-        return sha256(json.dumps(launch, sort_keys=True).encode()).hexdigest()[:12]
+        return digest_of({key: self.fields.get(key) or None for key in _LAUNCH_KEYS} | {"type": self.transport})
 
     @property
     def fault(self) -> str | None:
@@ -99,6 +97,16 @@ class Server(NamedTuple):
             if key in fields and not _is_of(fields[key], kind):
                 return f"its `{key}` is not {_TYPE_WORDS[kind]}"
         return None
+
+
+def digest_of(value: Any) -> str:
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def as_sent(text: str, cap: int = client.TEXT_CAP) -> str:
+    """A server's instructions, or a tool's description."""
+    text = "".join(each for each in text if each in "\t\n\r" or unicodedata.category(each) not in _INVISIBLE)
+    return text if utf16_length(text) <= cap else utf16_prefix(text, cap) + client.CUT_MARK
 
 
 def tool_prefix(server_name: str) -> str:

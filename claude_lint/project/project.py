@@ -16,6 +16,7 @@ from claude_lint.project.offers import Offer, find_offers
 from claude_lint.project.origin import Origin, Scope
 from claude_lint.project.plugin import read_plugin
 from claude_lint.project.reader import Reader
+from claude_lint.project.records import Records
 from claude_lint.project.settings import Settings, SettingsFile
 from claude_lint.project.skills import Skill, find_commands, find_skills
 from claude_lint.project.styles import Style, find_styles
@@ -143,6 +144,10 @@ class Project:
     @cached_property
     def mcp_files(self) -> list[McpFile]:
         return [file for each in self.components for file in each.servers]
+
+    @cached_property
+    def records(self) -> Records:
+        return Records(self.tree, self.folder)
 
     @cached_property
     def skills(self) -> list[Skill]:

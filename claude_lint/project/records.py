@@ -1,11 +1,12 @@
-"""What `measure` recorded of each server: the files' format, and where they are."""
+"""What `measure` recorded of each server and hook: the files' format, and where they are."""
 
 import json
 from hashlib import sha256
 from typing import Any, NamedTuple, TypeVar
 
+from claude_lint.client.mcp import Tokens
 from claude_lint.errors import UnreadableError
-from claude_lint.project.mcp import Server
+from claude_lint.project.mcp import Server, digest_of
 from claude_lint.project.origin import Scope
 from claude_lint.source import BOM
 from claude_lint.tree import Home, Tree
@@ -13,7 +14,8 @@ from claude_lint.tree import Home, Tree
 T = TypeVar("T")
 
 RECORDS_FILE = ".claude-lint-servers.json"
-VERSION = 1
+VERSION = 2
+"""It added hooks and withheld texts. A file without either is written as version 1, which older releases read."""
 
 
 class NewerFormatError(UnreadableError):
@@ -35,6 +37,8 @@ class Tool(NamedTuple):
     always_load: bool = False
     rejection: str = ""
     """Why the client sends a notice in its place."""
+    withheld: Tokens | None = None
+    """The size of its description and schema, where those are left out because they may hold a secret."""
 
 
 class Record(NamedTuple):
@@ -45,10 +49,29 @@ class Record(NamedTuple):
     has_resources: bool = False
     is_missing: bool = False
     """Its program was not found. That is a fact about one machine, so only a personal file says it."""
+    withheld: Tokens | None = None
+    """The size of its instructions, where those are left out."""
+
+    @property
+    def withheld_texts(self) -> int:
+        return bool(self.withheld) + sum(bool(tool.withheld) for tool in self.tools)
 
 
-Shelf = dict[tuple[str, str], Record]
-"""One file's records, by the file that declares the server and its name there."""
+class HookRecord(NamedTuple):
+    event: str
+    position: int
+    command: str
+    """A digest, like `scripts`."""
+    scripts: str
+    tokens: Tokens
+
+
+class Shelf(NamedTuple):
+    """One file's records, by the file that declares them."""
+
+    servers: dict[tuple[str, str], Record]
+    """And by the server's name there."""
+    hooks: dict[str, list[HookRecord]]
 
 
 class Records:
@@ -67,28 +90,41 @@ class Records:
     def find(self, server: Server) -> Record | None:
         """A record of the entry as it stands, or else a stale one."""
         tree = self._tree
-        paths = [*self.shared_files, *([personal_file(tree, tree.home, server)] if tree.home else [])]
-        found = [record for path in paths if (record := self._shelf(path).get(key_in(tree, path, server)))]
+        paths = [*self.shared_files, *([personal_servers(tree, tree.home, server)] if tree.home else [])]
+        keys = ((path, (name_in(tree, path, server.path), server.key)) for path in paths)
+        found = [record for path, key in keys if (record := self._shelf(path).servers.get(key))]
         current = (record for record in found if record.digest == server.digest)
         return next(current, None) or next((record for record in found if not record.is_missing), None)
 
+    def of_hooks_in(self, file: str) -> list[HookRecord]:
+        tree = self._tree
+        paths = [*self.shared_files, *([personal_hooks(tree, tree.home)] if tree.home else [])]
+        return [record for path in paths for record in self._shelf(path).hooks.get(name_in(tree, path, file), ())]
+
     def _shelf(self, path: str) -> Shelf:
         if path not in self._shelves:
+            self._shelves[path] = Shelf({}, {})
             try:
-                self._shelves[path] = parse(self._tree.source(path).text) if self._tree.is_file(path) else {}
+                if self._tree.is_file(path):
+                    self._shelves[path] = parse(self._tree.source(path).text)
             except UnreadableError as error:
-                self._shelves[path], self.damaged[path] = {}, error
+                self.damaged[path] = error
         return self._shelves[path]
 
 
-def personal_file(tree: Tree, home: Home, server: Server) -> str:
+def personal_servers(tree: Tree, home: Home, server: Server) -> str:
     """There is one for each place that declares servers, so the user's own are measured once for all projects."""
     place = f"{tree.absolute(server.path)}\0{tree.root if server.origin.scope is Scope.LOCAL else ''}"
     return tree.join(home.cache, f"servers/{sha256(ascii(place).encode()).hexdigest()[:16]}.json")
 
 
-def key_in(tree: Tree, records_file: str, server: Server) -> tuple[str, str]:
-    return tree.way(tree.parent(records_file), server.path), server.key
+def personal_hooks(tree: Tree, home: Home) -> str:
+    """There is one for each repository, since what a hook prints depends on where it runs."""
+    return tree.join(home.cache, f"hooks/{digest_of(tree.root)}.json")
+
+
+def name_in(tree: Tree, records_file: str, declaring_file: str) -> str:
+    return tree.way(tree.parent(records_file), declaring_file)
 
 
 def compact(value: Any) -> str:
@@ -96,17 +132,21 @@ def compact(value: Any) -> str:
 
 
 def dump(shelf: Shelf) -> str:
-    """Sorted, with a line for each tool, so that a diff shows which one changed."""
-    servers = []
-    for (file, name), record in sorted(shelf.items()):
-        fields = {"file": file, "name": name, "entry": record.digest, "instructions": record.instructions}
-        fields_if_set = {"resources": record.has_resources, "missing": record.is_missing}
-        lines = [
-            f'"{key}": {compact(value)}' for key, value in (fields | fields_if_set).items() if value or key == "name"
-        ]
-        lines.append(f'"tools": {_block("[]", [*map(_dump_tool, sorted(record.tools))], 3)}')
-        servers.append(_block("{}", lines, 2))
-    return _block("{}", [f'"version": {VERSION}', f'"servers": {_block("[]", servers, 1)}'], 0) + "\n"
+    """Sorted, with a line for each tool and hook, so that a diff shows which one changed."""
+    servers = [_dump_server(*key, record) for key, record in sorted(shelf.servers.items())]
+    hooks = [
+        compact({"file": file, **each._asdict()}) for file, own in sorted(shelf.hooks.items()) for each in sorted(own)
+    ]
+    version = VERSION if hooks or any(record.withheld_texts for record in shelf.servers.values()) else 1
+    members = [f'"version": {version}', f'"servers": {_block("[]", servers, 1)}']
+    return _block("{}", [*members, f'"hooks": {_block("[]", hooks, 1)}'] if hooks else members, 0) + "\n"
+
+
+def _dump_server(file: str, name: str, record: Record) -> str:
+    fields = {"file": file, "name": name, "entry": record.digest, "instructions": record.instructions}
+    marks = {"withheld": record.withheld, "resources": record.has_resources, "missing": record.is_missing}
+    lines = [f'"{key}": {compact(value)}' for key, value in (fields | marks).items() if value or key == "name"]
+    return _block("{}", [*lines, f'"tools": {_block("[]", [*map(_dump_tool, sorted(record.tools))], 3)}'], 2)
 
 
 def _block(brackets: str, items: list[str], depth: int) -> str:
@@ -117,7 +157,8 @@ def _block(brackets: str, items: list[str], depth: int) -> str:
 def _dump_tool(tool: Tool) -> str:
     fields = {"description": tool.description, "always_load": tool.always_load, "rejected": tool.rejection}
     schema = {"schema": json.loads(tool.schema)} if tool.schema else {}
-    return compact({"name": tool.name, **{key: value for key, value in fields.items() if value}, **schema})
+    size = {"withheld": tool.withheld} if tool.withheld else {}
+    return compact({"name": tool.name, **{key: value for key, value in fields.items() if value}, **schema, **size})
 
 
 def parse(text: str) -> Shelf:
@@ -129,10 +170,12 @@ def parse(text: str) -> Shelf:
             raise NewerFormatError(f"is from a newer claude-lint (format version {version})")
         if version < 1:
             raise ValueError("it has no `version`")
-        return {
-            (_field(each, "file", ""), _field(each, "name", "")): _parse_record(each)
-            for each in _field(stored, "servers", list[Any]())
-        }
+        shelf = Shelf({}, {})
+        for each in _field(stored, "servers", list[Any]()):
+            shelf.servers[_field(each, "file", ""), _field(each, "name", "")] = _parse_record(each)
+        for each in _field(stored, "hooks", list[Any]()):
+            shelf.hooks.setdefault(_field(each, "file", ""), []).append(_parse_hook(each))
+        return shelf
     except json.JSONDecodeError as error:
         raise UnreadableError(f"is not valid JSON (line {error.lineno})") from error
     except (ValueError, RecursionError) as error:
@@ -147,6 +190,7 @@ def _parse_record(stored: Any) -> Record:
             compact(_field(tool, "schema", dict[str, Any]())) if "schema" in tool else "",
             _field(tool, "always_load", False),
             _field(tool, "rejected", ""),
+            _tokens(tool, "withheld") if "withheld" in tool else None,
         )
         for tool in _field(stored, "tools", list[Any]())
     )
@@ -156,7 +200,20 @@ def _parse_record(stored: Any) -> Record:
         tuple(tools),
         _field(stored, "resources", False),
         _field(stored, "missing", False),
+        _tokens(stored, "withheld") if "withheld" in stored else None,
     )
+
+
+def _parse_hook(stored: Any) -> HookRecord:
+    event, command, scripts = (_field(stored, key, "") for key in ("event", "command", "scripts"))
+    return HookRecord(event, _field(stored, "position", 0), command, scripts, _tokens(stored, "tokens"))
+
+
+def _tokens(stored: Any, key: str) -> Tokens:
+    sizes = _field(stored, key, list[Any]())
+    if len(sizes) != 2 or not all(type(size) is int and 0 <= size < 10**9 for size in sizes):
+        raise ValueError(f"`{key}` must be two numbers of tokens")
+    return Tokens(*sizes)
 
 
 def _field(stored: Any, key: str, default: T) -> T:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 from claude_lint.caches import project_cache
+from claude_lint.client.mcp import Tokens
 from claude_lint.errors import LintError
 
 Counter = Callable[[str], int]
@@ -16,6 +17,11 @@ def counter(tokenizer: str) -> Counter:
 
         return project_cache(8192)(ClaudeCounter(tokenizer).count)
     return _tiktoken_counter(tokenizer)
+
+
+def in_both_vocabularies(text: str) -> Tokens:
+    """With the line break after it, as the ledger counts a text."""
+    return Tokens(*(counter(name)(text) + 1 if text else 0 for name in ("claude", "claude-legacy")))
 
 
 def _tiktoken_counter(name: str) -> Counter:

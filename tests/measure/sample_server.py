@@ -1,7 +1,8 @@
 """An MCP server that answers from a JSON file. Run with that file's path, it speaks over stdio.
 
 The file holds `instructions`, `tools`, `prompts` and `resources`, and perhaps `page` (the length of one), `log` (a
-file for the methods that were called), `pids` (a file for its own and its child's) and `fault`.
+file for the methods that were called), `pids` (a file for its own and its child's),
+`late` (tools to announce after the first list) and `fault`.
 """
 
 import json
@@ -25,7 +26,9 @@ def reply(spec, message):
         result = {
             "protocolVersion": params["protocolVersion"],
             "serverInfo": {"name": "sample", "version": "1"},
-            "capabilities": {key: {} for key in ("tools", "prompts", "resources") if key in spec},
+            "capabilities": {
+                key: {"listChanged": "late" in spec} for key in ("tools", "prompts", "resources") if key in spec
+            },
         }
         answer = {"result": result | {key: spec[key] for key in spec.keys() & {"instructions"}}}
     elif method == f"{kind}/list" and kind in spec:
@@ -63,5 +66,10 @@ if __name__ == "__main__":
         Path(spec["pids"]).write_text(f"{os.getpid()} {child.pid}")
     misbehave(spec)
     for message in map(json.loads, sys.stdin):
+        if message.get("method") == "server/discover" and spec.get("fault") == "older":
+            sys.exit(1)
         if "id" in message and "method" in message:
             print(reply(spec, message), flush=True)
+        if message.get("method") == "tools/list" and spec.get("late"):
+            spec["tools"], spec["late"] = spec["tools"] + spec["late"], []
+            print('{"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}', flush=True)

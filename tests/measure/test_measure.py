@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from base64 import b64encode
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -15,7 +16,12 @@ import pytest
 import sample_server
 from case_files import write_files
 
+from claude_lint.ledger import Survey
+from claude_lint.measure.launch import Launch
 from claude_lint.measure.secrets import shown
+from claude_lint.project import records
+from claude_lint.tree.disk import DiskTree
+from claude_lint.tree.location import find_home
 
 RECORDS = ".claude-lint-servers.json"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX processes and terminals")
@@ -54,7 +60,7 @@ class Handler(BaseHTTPRequestHandler):
         match self.path:
             case "/login":
                 self.answer(401)
-            case "/moved":
+            case "/moved" | "/sse":
                 self.answer(404)
             case "/hang":
                 self.server.closing.wait()
@@ -135,7 +141,7 @@ def test_a_measured_server_counts_in_cost_diff_and_budgets(repo, stdio, cli, cos
 
     assert run.status == 0 and "2 tools" in run.out and f"Wrote {RECORDS}" in run.out
     asked = (tmp_path / "log").read_text().split()
-    assert asked == ["server/discover", "initialize", "tools/list"]
+    assert asked == ["initialize", "tools/list"]
     assert entry_named(cost("--text"), "db")["text"] == "mcp__db__describe\nmcp__db__query\n## db\nRead-only."
     assert lint("--budget", "20").rules == ["over-budget"]
     repo.write({".claude-lint.toml": "budget = { mcp = 20 }\n"})
@@ -336,7 +342,79 @@ def test_no_secret_is_shown_or_stored(repo, home, stdio, web, cli, monkeypatch):
     seen = run.out + run.err + repo.read(RECORDS)
     secrets = ["heron", "otter", "walrus", "badger", "f3rr", "marmot", "lemur", "stoat", "gecko", "ibis", "tapir"]
     assert [secret for secret in (*secrets, "'newt'", str(home)) if secret in seen] == []
-    assert "'TINY': '***'" in seen
+
+
+@pytest.mark.parametrize(
+    ("value", "said"),
+    [
+        ("postgres://app:dragon@db/shop", "password=dragon"),
+        ("Server=db;Password=Str0(ng!Tail42", "{'Password': 'Str0(ng!Tail42'}"),
+        ("app/drag%6Fn@db", "logged in with\ndragon"),
+        ("marmot-7", b64encode(b"marmot-7").decode()),
+        ("marmot-7", b64encode(b"app:marmot-7").decode()),
+        ("marmot-7", b64encode(b"user:marmot-7!").decode()),
+    ],
+    ids=range(6),  # pytest puts the name of a test in the environment
+)
+def test_a_text_that_repeats_part_of_a_variable_is_recorded_by_its_size(repo, stdio, measure, monkeypatch, value, said):
+    in_schema = tool("b") | {"inputSchema": {"type": "object", "title": said}}
+    spec = {"instructions": said, "tools": [tool("a", said), in_schema, tool("c", "Talks to postgres.")]}
+    repo.write(declared(db=stdio(spec, alwaysLoad=True)))
+    whole = measure().json["fixed_tokens"]
+    assert json.loads(repo.read(RECORDS))["servers"][0]["instructions"] == said
+
+    monkeypatch.setenv("STORE", value)
+    repo.write(declared(db=stdio(spec, alwaysLoad=True, env={"DB": "${STORE}"})))
+
+    assert measure().json["fixed_tokens"] == pytest.approx(whole, abs=8)
+    assert json.dumps(said)[1:-1] not in repo.read(RECORDS) and "Talks to postgres." in repo.read(RECORDS)
+
+
+def test_a_program_that_has_gone_missing_keeps_its_record(repo, home, stdio, measure, cost, tmp_path):
+    (link := tmp_path / "python").symlink_to(sys.executable)
+    write_files(home, {".claude.json": json.dumps({"mcpServers": {"mine": stdio() | {"command": str(link)}}})})
+    tokens = measure("--user").json["fixed_tokens"]
+    link.unlink()
+    assert measure("--user").status == 1 and cost("--user")["fixed_tokens"] == tokens
+
+
+def test_a_record_of_version_1_still_counts_and_is_written_back_the_same(repo, checkout, cost, lint):
+    text = (checkout / "fixtures/released/servers.json").read_text("utf-8")
+    repo.write({RECORDS: text, **declared(db={"command": "python3", "args": ["sample_server.py", "a.json"]})})
+    assert cost()["fixed_tokens"] == 345 and "stale-measurement" not in lint().rules
+    assert records.dump(records.parse(text)) == text
+
+
+@pytest.mark.parametrize(("spec", "tools"), [({"fault": "older"}, 2), ({"late": [tool("third")]}, 3)])
+def test_a_server_that_claude_code_can_use_is_measured_whole(repo, stdio, measure, spec, tools):
+    repo.write(declared(db=stdio(WORKING | spec)))
+    assert measure().json["servers"][0]["tools"] == tools
+
+
+def test_an_address_that_refuses_a_post_is_tried_as_sse(repo, web, measure):
+    repo.write(declared(db=web("/sse")))
+    assert measure().json["servers"][0]["tools"] == 2
+
+
+def test_placeholders_are_filled_in_only_for_a_plugin(repo, home, monkeypatch):
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", "/from/a/session")
+    words = ["${CLAUDE_PROJECT_DIR}", "${CLAUDE_PLUGIN_DATA:-none}", "${user_config.region}"]
+    servers = declared(db={"command": "x", "args": words})[".mcp.json"]
+    manifest = {
+        "name": "kit",
+        "userConfig": {"region": {"type": "string", "title": "R", "description": "R", "default": "eu"}},
+    }
+    kit = {".mcp.json": servers, ".claude-plugin/plugin.json": json.dumps(manifest)}
+    repo.write(
+        {
+            ".mcp.json": servers.replace('"x"', '"y"'),
+            **{f".claude/skills/kit/{name}": text for name, text in kit.items()},
+        }
+    )
+    ledger = Survey(DiskTree(repo.path.as_posix())).ledger
+    own, plugins = (Launch.of(ledger.project, server).target[1:] for server in ledger.servers.started)
+    assert own == [words[0], "none", words[2]]
+    assert plugins == [repo.path.as_posix(), f"{find_home().cache}/plugins/data/kit-skills-dir", "eu"]
 
 
 @pytest.mark.parametrize(
@@ -347,8 +425,10 @@ def test_no_secret_is_shown_or_stored(repo, home, stdio, web, cli, monkeypatch):
         (["https://example.com/mcp?key=${KEY}"], None),
         (["-e", "API_TOKEN=abc"], ["-e", "API_TOKEN=***"]),
         (["--header", "Authorization: Bearer abc"], ["--header", "Authorization: Bearer ***"]),
-        (["--config", '{"apiKey":"abc"}'], ["--config", '{"apiKey":"***"}']),
-        (["${API_KEY:-abc}"], ["${API_KEY:-***}"]),
+        (["--config", '{"apiKey":"abc"}'], ["--config", '{"apiKey":***']),
+        (["--password=aB3&x Y", "pg://app:ab/Cd3+x@y@db/shop"], ["--password=***", "pg://app:***@db/shop"]),
+        (["https://me:a/b@example.com", "Server=db;Pwd=a(b;c"], ["https://me:***@example.com", "Server=db;Pwd=***"]),
+        (["${API_KEY:-abc}"], ["${API_KEY:-***"]),
         (["https://me:abc@example.com/s/9f8a7b6c5d4e3f2a1b0c/mcp"], ["https://me:***@example.com/s/***/mcp"]),
         (["mysql://me:a#b?c@db/shop"], ["mysql://me:***@db/shop"]),
         # What is hidden must not hide what runs, or where a request goes.
@@ -364,12 +444,13 @@ def test_what_the_question_shows(words, expected):
     ("text", "said"),
     [
         ("<<<<<<< HEAD\n", "is not valid JSON (line 1)"),
-        ('{"version": 2}', "is from a newer claude-lint"),
+        ('{"version": 3}', "is from a newer claude-lint"),
         ('{"version": 1, "servers": [{"tools": [3]}]}', "is damaged"),
+        ('{"version": 2, "hooks": [{"tokens": [1]}]}', "is damaged"),
         ('{"version": "1"}', "is damaged"),
         ("[" * 100_000, "is damaged"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_file_that_cannot_be_used_is_explained_and_left_alone(repo, stdio, cli, cost, text, said):
     repo.write({**declared(db=stdio()), RECORDS: text})

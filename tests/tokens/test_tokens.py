@@ -12,11 +12,9 @@ from hypothesis import strategies as st
 from claude_lint.client.models import Price, find_model, nearest_price
 from claude_lint.tokens import counter
 from claude_lint.tokens.claude import ClaudeCounter
-from claude_lint.tokens.vocabulary import Vocabulary
 
 SAMPLES = read_cases(Path(__file__).parents[2] / "fixtures" / "token-counts.jsonl")
 CURRENT = ClaudeCounter("claude")
-VOCABULARY = Vocabulary("claude")
 
 
 @pytest.mark.parametrize("family", ["claude", "claude-legacy"])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from claude_lint.client import events
 from claude_lint.hooks import COSTLY_EVENTS, Allowance, Bound, Injection, Invocation
-from claude_lint.ledger.entry import Cause, Entry, When
+from claude_lint.ledger.entry import Cause, Entry, Kind, When
 from claude_lint.ledger.inputs import Inputs
 from claude_lint.project import Project
 from claude_lint.project.agents import Agent
@@ -57,9 +57,9 @@ def hook_runs(inputs: Inputs) -> Iterator[HookRun]:
         command = " ".join([hook.command.string, *(hook.args or ())])
         path, name = hook.handler.span.path, f"{hook.event}: {command[:_MAX_NAME_CHARS]}"
         namesakes[path, name] += 1
-        entry = partial(Entry, "hook", path=path, name=name, origin=origin, declared_at=hook.command.span)
+        entry = partial(Entry, Kind.HOOK, path=path, name=name, origin=origin, declared_at=hook.command.span)
         entry = partial(entry, variant=str(namesakes[path, name]))
-        when = When.EVENT if owner else _when(hook)
+        when = When.EVENT if owner else when_of(hook)
         matcher = hook.matcher.string if when is When.EVENT else when
         key = (hook.event, command, hook.condition.string, matcher, origin.name, owner and path)
         if obstacle := obstacle or ("the same command runs only once" if key in started else ""):
@@ -69,13 +69,13 @@ def hook_runs(inputs: Inputs) -> Iterator[HookRun]:
         if injection.bound in (Bound.EXACT, Bound.AT_MOST) and not (injection.text or injection.unseen_chars):
             added = entry(When.NEVER, reason="it prints nothing that reaches the model", cause=Cause.EMPTY)
         else:
-            condition = _condition(hook, when) + (f", while {owner.name} is in use" if owner else "")
+            condition = condition_of(hook, when) + (f", while {owner.name} is in use" if owner else "")
             added = entry(
                 when,
                 reason=_reason(when, condition, injection),
                 condition=condition,
                 text=injection.text,
-                framed=_header(hook, injection, command) + injection.text,
+                framed=header_of(hook, injection.channel) + injection.text,
                 count=inputs.count,
                 bound=injection.bound,
                 unseen_chars=injection.unseen_chars,
@@ -153,13 +153,13 @@ def _obstacle(project: Project, hook: Hook) -> str:
     return ""
 
 
-def _when(hook: Hook) -> When:
+def when_of(hook: Hook) -> When:
     if hook.event == events.SESSION_START and may_match(hook.matcher.string, events.FRESH_START):
         return When.STARTUP
     return When.PROMPT if hook.event == events.PROMPT_SUBMIT else When.EVENT
 
 
-def _condition(hook: Hook, when: When) -> str:
+def condition_of(hook: Hook, when: When) -> str:
     if when is When.EVENT:
         return f"on each {hook.event}" + (f" of {hook.matcher.string}" if hook.matcher.string.strip("*") else "")
     return "again with each prompt" if when is When.PROMPT else ""
@@ -177,10 +177,12 @@ def _reason(when: When, condition: str, injection: Injection) -> str:
     return timing + (", cut to a preview" if injection.uncapped_chars else "")
 
 
-def _header(hook: Hook, injection: Injection, command: str) -> str:
-    is_plain_start = hook.event == events.SESSION_START and injection.channel == "stdout"
+def header_of(hook: Hook, channel: str) -> str:
+    is_plain_start = hook.event == events.SESSION_START and channel == "stdout"
     suffix = ":startup" if is_plain_start else ":Read" if events.EVENTS[hook.event].is_tool_event else ""
-    return _HEADERS[injection.channel].format(event=hook.event + suffix, command=command)
+    return _HEADERS[channel].format(
+        event=hook.event + suffix, command=" ".join([hook.command.string, *(hook.args or ())])
+    )
 
 
 def _read_trigger(project: Project, hook: Hook) -> Callable[[str], bool] | None:

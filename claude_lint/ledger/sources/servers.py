@@ -1,7 +1,6 @@
 """MCP servers: what each adds, and whether its tools wait behind tool search."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -12,15 +11,12 @@ from claude_lint.hooks import Bound
 from claude_lint.ledger.entry import Basis, Cause, Entry, Kind, When, never
 from claude_lint.ledger.inputs import Inputs
 from claude_lint.ledger.sources.tools import auto_search_percent
-from claude_lint.project.mcp import Server, tool_prefix
+from claude_lint.project.mcp import Server, as_sent, tool_prefix
 from claude_lint.project.origin import CLIENT
-from claude_lint.project.records import Record, Records, Tool, compact
+from claude_lint.project.records import Record, Tool, compact
 from claude_lint.project.servers import choose_servers
 from claude_lint.source import Span
-from claude_lint.syntax.text import utf16_length, utf16_prefix
 from claude_lint.wording import plural
-
-_INVISIBLE = ("Cc", "Cf", "Co", "Cs")
 
 
 class EagerSwitch(NamedTuple):
@@ -50,8 +46,8 @@ class Servers:
         self._inputs, self._project = inputs, inputs.project
         self.switches = list(eager_switches(inputs))
         self.started, self._idle = choose_servers(self._project)
-        self.records = Records(self._project.tree, self._project.folder)
-        self.measured = {server.name: record for server in self.started if (record := self.records.find(server))}
+        records = self._project.records
+        self.measured = {server.name: record for server in self.started if (record := records.find(server))}
         self.parts = {server.name: list(self._entries_of(server)) for server in self.started}
         """Each server's own entry, then one for each tool whose definition is sent."""
         self.running = {name: entries[0] for name, entries in self.parts.items()}
@@ -104,7 +100,10 @@ class Servers:
             for name, tool in self._tools(server).items():
                 if self._is_up_front(server, tool) or self.is_below_auto_threshold:
                     reason, text = f"the definition of a tool of `{server.name}`", self._definition(name, tool)
-                    yield self._entry(server, name, reason, text=text, condition="loaded up front")
+                    size = self._size(tool.withheld)
+                    yield self._entry(
+                        server, name, reason, text=text, condition="loaded up front", recorded_tokens=size
+                    )
 
     def _entry(self, server: Server, name: str, reason: str, **fields: Any) -> Entry:
         fields = {"basis": Basis.MEASURED, "origin": server.origin, "declared_at": server.span, **fields}
@@ -116,7 +115,7 @@ class Servers:
         reason = (
             f"{condition}: its {what} and its instructions load at startup; `{self.command_for(server)}` counts them"
         )
-        for path, damage in self.records.damaged.items():
+        for path, damage in self._project.records.damaged.items():
             reason += f". {self._project.tree.label(path)} {damage}"
         return self._entry(server, server.name, reason, bound=Bound.UNKNOWN, basis=Basis.COUNTED, condition=condition)
 
@@ -132,7 +131,7 @@ class Servers:
             ),
         ]
         parts = [plural(len(names), "deferred tool")] if names else []
-        if record.instructions:
+        if record.instructions or record.withheld:
             lines.append(f"## {server.name}\n{re.sub('<(?![0-9])', '&lt;', self._capped(record.instructions))}")
             parts.append("instructions")
         condition = " and ".join(parts) or "no deferred tools or instructions"
@@ -140,7 +139,8 @@ class Servers:
         if self.is_stale(server):
             condition += " (stale)"
             reason += f" before its entry changed; run `{self.command_for(server)}`"
-        return self._entry(server, server.name, reason, text="\n".join(lines), condition=condition)
+        text, withheld = "\n".join(lines), self._size(record.withheld)
+        return self._entry(server, server.name, reason, text=text, condition=condition, recorded_tokens=withheld)
 
     def _tools(self, server: Server) -> dict[str, Tool]:
         """Those that the model is offered, by their full names."""
@@ -166,7 +166,7 @@ class Servers:
         if not (percent := auto_search_percent(self._project.settings)):
             return False
         tokens = sum(
-            self._inputs.count(self._definition(name, tool))
+            self._inputs.count(self._definition(name, tool)) + self._size(tool.withheld)
             for server in self.started
             for name, tool in self._tools(server).items()
             if not self._is_up_front(server, tool)
@@ -182,13 +182,14 @@ class Servers:
 
     def _capped(self, text: str) -> str:
         asked = re.fullmatch(r"[1-9][0-9]{0,8}", self._project.settings.variable(client.TEXT_CAP_VARIABLE))
-        cap = int(asked[0]) if asked else client.TEXT_CAP
-        text = "".join(each for each in text if each in "\t\n\r" or unicodedata.category(each) not in _INVISIBLE)
-        return text if utf16_length(text) <= cap else utf16_prefix(text, cap) + client.CUT_MARK
+        return as_sent(text, int(asked[0]) if asked else client.TEXT_CAP)
+
+    def _size(self, size: client.Tokens | None) -> int:
+        return size.on(self._inputs.model) if size else 0
 
     def _clients_additions(self) -> Iterator[Entry]:
         records = self.measured.values()
-        if any(record.instructions for record in records):
+        if any(record.instructions or record.withheld for record in records):
             yield self._addition(
                 "(header of the instructions)", "a server has instructions", client.INSTRUCTIONS_HEADER
             )
@@ -205,6 +206,6 @@ class Servers:
                 yield from (self._addition(name, cause, size) for name, size in tools.items())
 
     def _addition(self, name: str, cause: str, size: client.Tokens | None = None, text: str = "") -> Entry:
-        tokens = 0 if size is None else size.legacy if self._inputs.model.is_legacy else size.current
+        tokens = self._size(size)
         entry = partial(Entry, count=self._inputs.count, origin=CLIENT, basis=Basis.MEASURED, recorded_tokens=tokens)
         return entry(Kind.MCP, When.STARTUP, self._project.folder, name, f"the client adds it because {cause}", text)

@@ -51,14 +51,16 @@ class Listing:
 
     @property
     def entries(self) -> list[Entry]:
-        inlined = (entry for entries in self.inlined.values() for entry in entries)
-        return [*self.lines.values(), *self.workflow_lines, *map(self.body_of, self.inlined), *inlined]
+        return [*self.lines.values(), *self.workflow_lines, *map(self.body_of, self._usable)]
 
     @cached_property
     def inlined(self) -> dict[Skill, list[Entry]]:
         """Each skill or command that can be invoked, with the files that then arrive beside its body."""
-        usable = (skill for skill, line in self.lines.items() if line.cause in (None, Cause.CHOICE))
-        return {skill: list(inlined_by(self._inputs, skill)) for skill in usable}
+        return {skill: list(inlined_by(self._inputs, skill)) for skill in self._usable}
+
+    @property
+    def _usable(self) -> list[Skill]:
+        return [skill for skill, line in self.lines.items() if line.cause in (None, Cause.CHOICE)]
 
     def offers_built_in(self, name: str) -> bool:
         """Whether the settings leave it to the model."""

@@ -18,11 +18,11 @@ from claude_lint.report.places import local_path
 
 
 def render(views: Sequence[CostView], detail: Detail, *, is_comparison: bool = False) -> str:
-    reports = [_report(view, detail) for view in ranked(views)]
+    reports = [report(view, detail) for view in ranked(views)]
     return dump({"version": VERSION, **(reports[0] if len(reports) == 1 else {"projects": reports})})
 
 
-def _report(view: CostView, detail: Detail) -> dict[str, Any]:
+def report(view: CostView, detail: Detail) -> dict[str, Any]:
     ledger, tree = view.ledger, view.survey.tree
     triggered, listing = set(view.triggered), view.survey.counted[0].listing
 
