@@ -28,3 +28,14 @@ def test_places_with_a_safe_fix_are_not_merged_with_those_without(repo):
         (True, 1),
         (False, 1),
     ]
+
+
+def test_a_summary_lists_every_place_whether_or_not_it_has_a_fix(repo):
+    commands = {f".claude/commands/c{n}.md": "Run `git push`.\n" for n in range(7)}
+    repo.write({**commands, "CLAUDE.md": "When done, run /c0.\n"})
+    each = api.check().findings
+    [summary] = merge_habits(each, across_files=True)
+    assert "`c4` and 2 more;" in summary.message
+    assert summary.tokens == sum(finding.tokens for finding in each) > summary.tokens_saved > 0
+    assert {related.span.path for related in summary.related} == {*commands, "CLAUDE.md"}
+    assert list(summary.fix.changes()) == list(commands)[1:]

@@ -49,14 +49,14 @@ class Callers:
     def _by_name(self) -> dict[str, list[Related]]:
         found: dict[str, list[Related]] = {name: [] for skill in self._project.skills for name in _names_of(skill)}
         for agent in self._ledger.agents:
-            preload = Related(agent.document.frontmatter.get("skills").anchor, "this agent preloads it")
+            key = agent.document.frontmatter.get("skills").anchor
             for name in found.keys() & agent.names_under("skills"):
-                found[name].append(preload)
+                found[name].append(Related(key, f"this agent preloads `{name}`"))
         for source, is_prose in self._sources():
             for name, offset in _named_in(source.text):
                 if name in found and (not is_prose or _is_order(source.text, offset, offset + len(name))):
                     span = source.span(offset, offset + len(name))
-                    found[name].append(Related(span, "this tells Claude to invoke it"))
+                    found[name].append(Related(span, f"this relies on Claude invoking `{name}`"))
         return found
 
     def _sources(self) -> Iterator[tuple[Source, bool]]:
