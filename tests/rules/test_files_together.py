@@ -42,7 +42,13 @@ def test_of_two_plugins_with_one_name_only_the_first_counts(repo, warnings, cost
 
 @pytest.mark.parametrize(
     ("memory", "count"),
-    [("Use `tips`.", 1), ("Type /tips first.", 1), ("Read `.claude/skills/tips.md`.", 0), ("tips", 0)],
+    [
+        ("Use `tips`.", 1),
+        ("Type /tips first.", 1),
+        ("Read `.claude/skills/tips.md`.", 0),
+        ("Use the tips skill.", 1),
+        ("Give tips.", 0),
+    ],
 )
 def test_a_flat_skill_is_a_mistake_once_memory_relies_on_it_as_a_skill(memory, count, repo, warnings):
     repo.write({"CLAUDE.md": memory, ".claude/skills/tips.md": "# Tips\n"})

@@ -1,3 +1,4 @@
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -127,7 +128,7 @@ def _misplaced(ledger: Ledger) -> Iterator[Problem]:
     groups: dict[tuple[str, str, bool], list[Skipped]] = defaultdict(list)
     memory = "\n".join(entry.text for entry in ledger.memory.entries)
     for each in ledger.misplaced:
-        if not each.is_material and not each.path.lower().rpartition("/")[2].startswith("readme."):
+        if not each.is_material and not posixpath.basename(each.path).lower().startswith("readme."):
             groups[each.kind, each.reason, each.is_often_deliberate and not _is_spoken_of(each, memory)].append(each)
     for (kind, reason, is_often_deliberate), group in groups.items():
         spans = [misplaced.named_at or Source(misplaced.path).span(0, 0) for misplaced in group]
@@ -137,9 +138,13 @@ def _misplaced(ledger: Ledger) -> Iterator[Problem]:
 
 def _is_spoken_of(skipped: Skipped, memory: str) -> bool:
     """Memory names a flat file as a skill. By its path, it would only be something to read."""
-    name = skipped.path.rpartition("/")[2]
-    mention = rf"(?:`|\*\*|(?<![\w.])/){re.escape(name.removesuffix('.md'))}(?![\w./-])"
-    return skipped.kind == "skill" and name.endswith(".md") and name not in memory and bool(re.search(mention, memory))
+    stem, extension = posixpath.splitext(posixpath.basename(skipped.path))
+    if skipped.kind != "skill" or extension != ".md" or f"{stem}.md" in memory:
+        return False
+    name = re.escape(stem)
+    # One plain word could be about anything.
+    mention = rf"(?:[`*/]{name}|{name}(?= skill))" if stem.isalpha() else name
+    return bool(re.search(rf"(?<![\w./-]){mention}(?![\w/-]|\.\w)", memory))
 
 
 def _cut_indexes(ledger: Ledger) -> Iterator[Problem]:
