@@ -4,12 +4,16 @@ from functools import cached_property
 
 from claude_lint.caches import project_cache
 from claude_lint.client.extensions import ALWAYS_ON, FOREIGN_SCOPE_KEYS
+from claude_lint.regexes import deferred
 from claude_lint.source import Source, Span
 from claude_lint.syntax.comments import strip_comments
 from claude_lint.syntax.frontmatter import read_frontmatter
 from claude_lint.syntax.imports import Mention, find_mentions
 from claude_lint.syntax.patterns import PathScope, Pattern, patterns_in
 from claude_lint.syntax.text import trim
+
+_NAMES_FILES = deferred(r"[*/]|\.\w|file$")
+"""As `src/`, `.env` and `Dockerfile` do, and `everyone` does not."""
 
 
 class Document:
@@ -65,7 +69,8 @@ class Document:
     @property
     def foreign_scope_key(self) -> str:
         """The key, such as `globs`, by which its author tried to scope it. Claude Code ignores that key."""
-        keys = (key for key in FOREIGN_SCOPE_KEYS if patterns_in(self.frontmatter.get(key)))
+        patterns = ((key, each.text) for key in FOREIGN_SCOPE_KEYS for each in patterns_in(self.frontmatter.get(key)))
+        keys = (key for key, text in patterns if _NAMES_FILES.search(text))
         return "" if self.always_applies else next(keys, "")
 
 

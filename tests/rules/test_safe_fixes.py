@@ -53,7 +53,7 @@ UNSAFE = {
     "loads an agent": (AGENT, document("name: a", BROKEN)),
     "lists a skill": (SKILL, document("description: A", "paths: ./src/**")),
     "imports a file": ("CLAUDE.md", "The types are in @src/a.ts.\n"),
-    "scopes what always applies": (RULE, "\n" + document("trigger: always_on", "paths: src/**")),
+    "scopes what always applies": (RULE, document("trigger: always_on", "Paths: src/**")),
 }
 NO_FIX = {
     "prose that is not YAML": (RULE, "\n" + document("paths: src/**", "", "Never push to main.", "")),

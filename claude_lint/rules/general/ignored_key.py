@@ -71,6 +71,7 @@ class IgnoredKey(Rule):
         {".claude/rules/api.md": "---\nglobs: src/**\npaths: src/**\n---\nReturn JSON.\n", "src/orders.py": ""},
         {".claude/rules/all.md": "---\ntrigger: always_on\nglobs: src/**\n---\nBe brief.\n", "src/orders.py": ""},
         {".claude/rules/all.md": '---\napplyTo: "**/*"\n---\nBe brief.\n'},
+        {".claude/rules/all.md": "---\napplies-to: all agents\n---\nBe brief.\n"},
         {".claude/commands/ship.md": "---\ndescription: Ship it.\nowner: platform\nagents: [critic]\n---\n"},
         {".claude/skills/log/SKILL.md": "---\ndescription: Keeps the log.\npath: docs/log.md\n---\n"},
     )
