@@ -21,19 +21,19 @@ from sklearn.linear_model import LogisticRegression
 
 from claude_lint import api
 from claude_lint.judgement.relevance import Relevance
-from claude_lint.judgement.relevance.features import Features, features_of, features_of_all
+from claude_lint.judgement.relevance.features import Features, features_of
 from claude_lint.judgement.relevance.model import BIAS
-from claude_lint.judgement.scope.rules import scopable_rules
-from claude_lint.ledger import Entry
-from claude_lint.ledger.passages import passages
-from claude_lint.rules.general.ignored_key import IgnoredKey
+from claude_lint.judgement.scope import Scoper
+from claude_lint.slim.choose import Limits
 from claude_lint.slim.outcome import propose
+from claude_lint.slim.units import Unit, is_rule, main_sections_of, whole_file
+from claude_lint.source import Span
 
 ROOT = Path(__file__).resolve().parents[1]
 WEIGHTS = ROOT / "claude_lint/judgement/relevance/weights.json"
 MIN_REPOSITORIES = {"title": 3, "heading": 3, "opener": 8, "word": 10}
 """A word that fewer repositories use says more about them than about passages."""
-REGULARISATION = 0.2
+REGULARISATION = 0.15
 TWO_PASS_WEIGHT = 3
 """Of the further labels, on which two passes agreed, against ours, which come from one."""
 RULE_WEIGHT = 6
@@ -49,44 +49,46 @@ class Example(NamedTuple):
 class Repository:
     def __init__(self, row: dict[str, Any], checkouts: Path, group: str, trust: float) -> None:
         self.group = "held out" if row.get("held_out") else group
-        self.survey = api.cost(checkouts / row["id"].replace("/", "+"), api.Options(isolated=True))
-        self.ledger = self.survey.ledger
-        self.entries = [entry for entry in self.ledger.memory.entries if entry.is_fixed and entry.document]
+        self.ledger = api.cost(checkouts / row["id"].replace("/", "+"), api.Options(isolated=True)).ledger
+        entries = (entry for entry in self.ledger.memory.entries if entry.is_fixed and entry.document)
+        self.files = [file for file in map(whole_file, entries) if file.passages]
         self.scopable = {self._real(path): label for path, label in row["scopable"].items()}
         self.labels = {
             (self._real(section["path"]), line): section["label"]
             for section in row["sections"] or ()
             for line in range(section["lines"][0], section["lines"][1] + 1)
         }
-        self.total = sum(sum(self.sizes(entry, 1, len(entry.text)).values()) for entry in self.entries) or 1
+        self.everything = sum((self.sizes(file.span) for file in self.files), Counter[str]())
+        self.total = self.everything.total() or 1
         self.examples: dict[str, list[Example]] = defaultdict(list)
-        for entry in self.entries:
-            self._add_examples(entry, trust)
+        for file in self.files:
+            units = [file] if is_rule(file.entry) else main_sections_of(file)
+            # Subsections teach it too, since one that must stay holds its whole unit back.
+            for unit in dict.fromkeys([*units, *(Unit((passage,)) for passage in file.passages)]):
+                self._add_examples(unit, trust)
+            if file.span.path in self.scopable:
+                example = Example(features_of(file.passages), self.scopable[file.span.path], trust * RULE_WEIGHT)
+                self.examples["scoping"].append(example)
 
-    def sizes(self, entry: Entry, first: int, last: int, without: Sequence[int] = ()) -> Counter[str]:
-        """The bytes under each label in those lines, less headings and very short lines."""
+    def sizes(self, span: Span) -> Counter[str]:
+        """The bytes under each label, less headings and very short lines."""
         sizes: Counter[str] = Counter()
-        lines = entry.document.source.text.split("\n") if entry.document else []
-        for number, line in enumerate(lines[first - 1 : last], first):
-            size, label = len(line.strip().encode()), self.labels.get((entry.real_path, number))
-            if label and size >= 20 and not line.startswith("#") and number not in without:
+        for number, line in enumerate(span.text.split("\n"), span.line):
+            size, label = len(line.strip().encode()), self.labels.get((span.path, number))
+            if label and size >= 20 and not line.startswith("#"):
                 sizes[label] += size
         return sizes
 
-    def _add_examples(self, entry: Entry, trust: float) -> None:
-        own = list(passages(entry))
-        for passage in own:
-            for label, size in self.sizes(entry, *passage.lines).most_common(1):
-                # The root, so that neither a large passage nor a large repository has too much say.
-                weight = trust * (size / self.total * 50) ** 0.5
-                if label != "unsure":
-                    self.examples["leaving"].append(Example(features_of(passage), label != "stay", weight))
-                if label not in ("unsure", "move"):
-                    self.examples["scoping"].append(Example(features_of(passage), label == "paths", weight))
-        if entry.real_path in self.scopable and own:
-            self.examples["scoping"].append(
-                Example(features_of_all(own), self.scopable[entry.real_path], trust * RULE_WEIGHT)
-            )
+    def _add_examples(self, unit: Unit, trust: float) -> None:
+        """One for each label in it, weighed by its share."""
+        sizes, features = self.sizes(unit.span), features_of(unit.passages)
+        for label, size in sizes.items():
+            # The root, so that neither a large unit nor a large repository has too much say.
+            weight = trust * (sizes.total() / self.total * 50) ** 0.5 * size / sizes.total()
+            if label != "unsure":
+                self.examples["leaving"].append(Example(features, label != "stay", weight))
+            if label not in ("unsure", "move"):
+                self.examples["scoping"].append(Example(features, label == "paths", weight))
 
     def _real(self, path: str) -> str:
         return self.ledger.project.tree.resolve(path) or path
@@ -131,25 +133,14 @@ class Fitter:
 def score(repository: Repository, model: Relevance) -> dict[str, float]:
     """What `slim --apply` and `unscoped-rule` would do. Text is in shares, so that each repository weighs the same."""
     ledger, counts = repository.ledger, defaultdict[str, float](float)
-    slimming = propose(ledger, model=model)
-    moved = sum(
-        (
-            repository.sizes(each.cut.entry, each.cut.span.line, each.cut.span.last_line, each.cut.move.keep)
-            for each in slimming.change.placements
-        ),
-        Counter[str](),
-    )
-    everything = sum((repository.sizes(entry, 1, len(entry.text)) for entry in repository.entries), Counter[str]())
-    for name, sizes in (("right", moved), ("movable", everything)):
+    slimming = propose(ledger, Limits(), model)
+    moved = sum((repository.sizes(each.unit.span) for each in slimming.proposed), Counter[str]())
+    for name, sizes in (("right", moved), ("movable", repository.everything)):
         counts[name] += (sizes.total() - sizes["stay"] - sizes["unsure"]) / repository.total
     counts["wrong"] += moved["stay"] / repository.total
     counts["saving"] += slimming.tokens_saved / ledger.fixed_tokens
-    flagged = {entry.real_path for entry, *_ in scopable_rules(ledger, model)}
-    # Where another tool's key was meant to scope a rule, that is the finding.
-    context = api.Context(ledger, api.Config(), {}, repository.survey)
-    flagged |= {
-        problem.span.path for problem in IgnoredKey().check(context) if repository.scopable.get(problem.span.path)
-    }
+    scoper, rules = Scoper(ledger.project.files, "."), (file for file in repository.files if is_rule(file.entry))
+    flagged = {rule.span.path for rule in rules if scoper.scope_of(rule.passages, model, is_file=True)}
     for path, label in repository.scopable.items():
         counts["rules"] += 1
         counts["scopable"] += label

@@ -1,7 +1,7 @@
 """`slim --interactive`: one question for each move."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -9,50 +9,61 @@ from claude_lint.cli.output import notify
 from claude_lint.errors import LintError
 from claude_lint.report.slim import table
 from claude_lint.report.terminal import paint
-from claude_lint.slim.choose import Candidate
-from claude_lint.slim.outcome import Slimming, carry_out, provable
+from claude_lint.slim.outcome import Slimming, carry_out, provable, with_pins
 from claude_lint.slim.plan import Destination, Move, MoveError
+from claude_lint.slim.units import Unit
 from claude_lint.syntax.patterns import split_patterns
 
 _PREVIEW_LINES = 12
-_ANSWERS = "[y]es, [n]o, or to a [d]oc, [r]ule, [f]older or [s]kill; [q]uit"
+_ANSWERS = "[y]es, [n]o and pin it, [l]ater, or to a [d]oc, [r]ule, [f]older or [s]kill; [q]uit"
 _DESTINATIONS = {destination[0]: destination for destination in Destination}
 
 
+class _Question(NamedTuple):
+    moves: list[Move]
+    reason: str
+    unit: Unit | None
+    """None for a plan's moves, which are nobody's proposal to remember."""
+    default: str
+
+
 def ask_about(proposal: Slimming) -> Slimming:
-    """The moves that were accepted. Nothing is written until the last answer."""
+    """The moves that were accepted, and a pin for each that was refused. Nothing is written until the last answer."""
     accepted: list[Move] = []
-    for candidate in _questions(proposal):
-        moves = _ask(proposal, accepted, candidate.options[0], candidate.reason, is_sure=candidate.is_sure)
-        if moves is None:
+    refused: list[Unit] = []
+    for question in _questions(proposal):
+        answer, moves = _ask(proposal, accepted, question)
+        if answer == "q":
             break
-        accepted += moves
-    return carry_out(proposal.before, accepted)
+        accepted += moves if answer == "y" else []
+        refused += [question.unit] if answer == "n" and question.unit else []
+    return with_pins(carry_out(proposal.before, accepted), refused)
 
 
-def _questions(proposal: Slimming) -> Iterator[Candidate]:
+def _questions(proposal: Slimming) -> Iterator[_Question]:
+    units = {each.options[0]: each.unit for each in proposal.proposed}
     for row in proposal.rows():
         moves = list(dict.fromkeys(placement.cut.move for placement in row.placements))
-        yield Candidate([moves], [], row.title, row.reason, is_sure=True)
-    for doubtful in sorted(proposal.doubtful, key=lambda candidate: -candidate.tokens):
-        yield from provable(proposal.before, [doubtful]).proposed
+        yield _Question(moves, row.reason, units.get(moves[0]), "y")
+    for doubtful in proposal.doubtful:
+        for unit, options, reason, doubt in provable(proposal.before, [doubtful]).proposed:
+            yield _Question(options[:1], f"{reason}, but {doubt}", unit, "l")
 
 
-def _ask(
-    proposal: Slimming, accepted: list[Move], moves: list[Move], reason: str, *, is_sure: bool
-) -> list[Move] | None:
-    """The moves to make, or None to stop asking."""
+def _ask(proposal: Slimming, accepted: list[Move], question: _Question) -> tuple[str, list[Move]]:
+    """The last answer, and the moves that it was about."""
+    moves = question.moves
     while True:
         try:
-            _show(carry_out(proposal.before, [*accepted, *moves]), moves, reason)
+            _show(carry_out(proposal.before, [*accepted, *moves]), moves, question.reason)
             allowed = ["y"]
         except MoveError as error:
             notify(f"That cannot be done: {error.reason}.")
             allowed = []
-        answers = click.Choice([*allowed, "n", *_DESTINATIONS, "q"], case_sensitive=False)
-        answer = _prompt(f"Move it? {_ANSWERS}", "y" if is_sure and allowed else "n", answers)
+        answers = click.Choice([*allowed, "n", "l", *_DESTINATIONS, "q"], case_sensitive=False)
+        answer = _prompt(f"Move it? {_ANSWERS}", question.default if allowed else "l", answers)
         if answer not in _DESTINATIONS:
-            return {"y": moves, "n": []}.get(answer)
+            return answer, moves
         moves = _redirected(moves, _DESTINATIONS[answer])
 
 

@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 
-from claude_lint.cli.shared import options_from, output_options, project_options
+from claude_lint.cli.shared import output_options, pass_options, project_options
 from claude_lint.cli.slim import finish
+from claude_lint.engine.options import Options
 
 
 @click.command()
@@ -30,10 +30,21 @@ from claude_lint.cli.slim import finish
 @click.option("--diff", is_flag=True, help="Print the patch, write nothing, and exit 1.")
 @output_options("text", "json")
 @project_options
+@pass_options
 def move(
-    place: str, to: str, when: str, paths: Sequence[str], into: str, keep: Sequence[int], diff: bool, **flags: Any
+    place: str,
+    to: str,
+    when: str,
+    paths: Sequence[str],
+    into: str,
+    keep: Sequence[int],
+    diff: bool,
+    output_format: str,
+    output_file: str | None,
+    options: Options,
 ) -> int:
     """Move some lines, or a whole file, to where they load only when they are needed."""
+    from claude_lint.engine.slimming import require_a_project
     from claude_lint.engine.workspace import open_workspaces
     from claude_lint.slim.outcome import carry_out
     from claude_lint.slim.plan import parse_move
@@ -43,7 +54,7 @@ def move(
     file, lines = (ranged[1], [int(ranged[2]), int(ranged[3] or ranged[2])]) if ranged else (place, None)
     if not os.path.isfile(file):
         raise click.UsageError(f"there is no file {file}; write FILE, or FILE:FIRST-LAST as in CLAUDE.md:40-75")
-    [workspace] = open_workspaces([file], options_from(flags))
+    [workspace] = open_workspaces([file], options)
 
     def in_project(path: str) -> str:
         whole = Path(os.path.abspath(path))
@@ -54,4 +65,5 @@ def move(
     patterns = [pattern for text in paths for pattern in split_patterns(text)]
     fields = {"lines": lines, "to": to, "when": when, "paths": patterns, "into": target, "keep": [*keep]}
     wanted = parse_move("the move", {"path": in_project(file), **fields})
-    return finish(carry_out(workspace.survey().ledger, [wanted]), flags, writes=not diff, is_patch=diff)
+    require_a_project(ledger := workspace.survey().ledger)
+    return finish(carry_out(ledger, [wanted]), output_format, output_file, writes=not diff, is_patch=diff)

@@ -1,18 +1,19 @@
 """`claude-lint slim`."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+import os
+from typing import TYPE_CHECKING
 
 import click
 
 from claude_lint.cli import EXIT_FAILED
 from claude_lint.cli.output import emit, goes_to_terminal, notify, wants_colour
-from claude_lint.cli.shared import notices_about, options_from, output_options, project_options
+from claude_lint.cli.shared import notices_about, output_options, pass_options, project_options
+from claude_lint.engine.options import Options
 from claude_lint.errors import LintError
 from claude_lint.source import Source
 
 if TYPE_CHECKING:
-    from claude_lint.ledger.features import Feature
+    from claude_lint.engine.workspace import Workspace
     from claude_lint.slim.outcome import Slimming
 
 _MAX_PLAN_BYTES = 16 * 1024 * 1024
@@ -26,11 +27,19 @@ _MAX_PLAN_BYTES = 16 * 1024 * 1024
 @click.option("--plan", metavar="FILE", help="Use the moves in this JSON file instead. `-` is standard input.")
 @output_options("text", "json")
 @project_options
-def slim(path: str, plan: str | None, apply: bool, interactive: bool, diff: bool, **flags: Any) -> int:
-    """Propose moves that shrink what loads on every request, and lose no text."""
-    from claude_lint.engine.slimming import proposal_for
-    from claude_lint.engine.workspace import open_workspaces
-    from claude_lint.ledger.features import switchable_features
+@pass_options
+def slim(
+    path: str,
+    plan: str | None,
+    apply: bool,
+    interactive: bool,
+    diff: bool,
+    output_format: str,
+    output_file: str | None,
+    options: Options,
+) -> int:
+    """Propose moves that shrink what loads on every request, and lose no text. PATH is a project, or one file of it."""
+    from claude_lint.engine.slimming import proposal_for, require_a_project
     from claude_lint.slim.outcome import carry_out
     from claude_lint.slim.plan import parse_plan
 
@@ -38,51 +47,59 @@ def slim(path: str, plan: str | None, apply: bool, interactive: bool, diff: bool
         raise click.UsageError("choose one of --apply, --interactive and --diff")
     if interactive and plan == "-":
         raise click.UsageError("--interactive reads your answers from standard input, so the plan must be a file")
-    [workspace] = open_workspaces([path], options_from(flags))
+    workspace = _workspace_for(path, options)
     survey = workspace.survey()
+    require_a_project(survey.ledger)
     for notice in notices_about(survey):
         notify(notice)
     if plan:
         slimming = carry_out(survey.ledger, parse_plan(_read_plan(plan)))
     else:
         slimming = proposal_for(survey.ledger, workspace.config, workspace.is_reported)
+        if os.path.isfile(path) and not any(workspace.is_reported(file.span.path) for file in slimming.files):
+            notify(f"{path} does not load on every request. `claude-lint move` takes lines out of any file that loads.")
     if interactive:
         from claude_lint.cli.dialogue import ask_about
 
         slimming = ask_about(slimming)
-    features = [] if plan or diff or interactive else switchable_features(survey.ledger)
     hint = "--apply makes these moves; --diff shows them." if plan else "--apply makes these moves; -i asks about each."
-    return finish(slimming, flags, writes=apply or interactive, is_patch=diff, hint=hint, features=features)
+    return finish(slimming, output_format, output_file, writes=apply or interactive, is_patch=diff, hint=hint)
+
+
+def _workspace_for(path: str, options: Options) -> "Workspace":
+    """A folder's own memory is startup text for a session in that folder."""
+    from claude_lint.client.memory import CLAUDE_FILES
+    from claude_lint.engine.workspace import open_workspaces
+
+    [workspace] = open_workspaces([path], options)
+    folder, name = os.path.split(os.path.abspath(path))
+    if name in (*CLAUDE_FILES, "AGENTS.md") and os.path.basename(folder) != ".claude":
+        [workspace] = open_workspaces([folder], options)
+        workspace.only = [workspace.tree.join(workspace.folder, name)]
+    return workspace
 
 
 def finish(
-    slimming: "Slimming",
-    flags: dict[str, Any],
-    *,
-    writes: bool,
-    is_patch: bool,
-    hint: str = "",
-    features: "Sequence[Feature]" = (),
+    slimming: "Slimming", output_format: str, output_file: str | None, *, writes: bool, is_patch: bool, hint: str = ""
 ) -> int:
     from claude_lint.engine.writer import write_changes
     from claude_lint.report import patch
     from claude_lint.report import slim as report
     from claude_lint.report.terminal import paint
 
-    tree, texts, output_file = slimming.before.project.tree, slimming.change.texts, flags["output_file"]
+    tree, texts = slimming.before.project.tree, slimming.change.texts
     if is_patch:
-        if flags["output_format"] != "text":
+        if output_format != "text":
             raise click.UsageError("--diff cannot be used with --format json")
         table = paint(report.table(slimming.rows()), colour=False).splitlines()
         parts = [*patch.comments(table), *patch.differences(tree, texts)]
         emit(patch.joined(parts, is_for_terminal=goes_to_terminal(output_file)), output_file)
         return EXIT_FAILED if texts else 0
     # The report comes first, because it still reads the files as they were.
-    if flags["output_format"] == "json":
-        text = report.as_json(slimming, features, is_applied=writes)
+    if output_format == "json":
+        text = report.as_json(slimming, is_applied=writes)
     else:
-        lines = [*report.as_lines(slimming, is_applied=writes, hint=hint), *report.feature_lines(features)]
-        text = paint(lines, colour=wants_colour(output_file))
+        text = paint(report.as_lines(slimming, is_applied=writes, hint=hint), colour=wants_colour(output_file))
     if writes:
         write_changes(tree, texts)
     try:

@@ -1,7 +1,7 @@
 """The one way in which a file's text is cut into passages, for cost reports, rules and moves."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
@@ -9,11 +9,7 @@ from typing import NamedTuple
 from claude_lint.ledger.entry import Entry
 from claude_lint.source import BOM, Span
 from claude_lint.syntax.comments import strip_comments
-from claude_lint.syntax.markdown import Block, blocks, statements
-
-_LONG_CHARS = 4_000
-"""A longer section is cut further, because it is seldom about one thing."""
-_PIECE_CHARS = 700
+from claude_lint.syntax.markdown import Block, blocks
 
 
 class Passage(NamedTuple):
@@ -21,12 +17,10 @@ class Passage(NamedTuple):
     span: Span
     """Whole lines of the file as it is written."""
     heading: str
-    """Its own, or that of the section that it continues."""
     level: int
     """The heading's, or 0 for text before the first."""
     above: tuple[str, ...] = ()
     """The headings that it stands under, outermost first."""
-    is_continuation: bool = False
 
     @property
     def lines(self) -> tuple[int, int]:
@@ -93,29 +87,15 @@ def main_sections(entry: Entry) -> list[Passage]:
     )
 
 
-def passages(entry: Entry) -> Iterator[Passage]:
-    """Sections down to the third level, with the long ones cut between their paragraphs and list items."""
-    for section in sections(entry, 3):
-        source, start, end = section.span
-        cuts = [start]
-        if end - start > _LONG_CHARS and _is_markdown(entry):
-            for statement in statements(section.span.text):
-                is_step = statement.marker in (".", ")")
-                is_headed = cuts[-1] < start + statement.start - _PIECE_CHARS and statement.kind == "heading"
-                is_large = statement.end - statement.start > _PIECE_CHARS and not is_step and statement.start > 200
-                if is_headed or (is_large and statement.kind == "paragraph"):
-                    cuts.append(start + statement.start)
-        for low, high in pairwise([*cuts, end]):
-            yield section._replace(span=source.span(low, high), is_continuation=low > start)
+def passages(entry: Entry) -> list[Passage]:
+    """Sections down to the third level, or to that of the units if it is deeper."""
+    return list(sections(entry, max(3, unit_level(entry))))
 
 
-def by_main_section(own: Sequence[Passage]) -> list[list[Passage]]:
-    groups: list[list[Passage]] = []
-    for passage in own:
-        if not groups or (passage.level <= 2 and not passage.is_continuation):
-            groups.append([])
-        groups[-1].append(passage)
-    return groups
+def unit_level(entry: Entry) -> int:
+    """The shallowest level below the title that has more than one heading."""
+    levels = [heading.level for heading in _headings(entry)]
+    return next((level for level in range(2, 7) if levels.count(level) > 1), 2)
 
 
 def _is_markdown(entry: Entry) -> bool:

@@ -44,7 +44,7 @@ def _lines(news: News) -> Iterator[str]:
 
 
 def _move(candidate: Candidate) -> str:
-    move, title = candidate.options[0][0], quoted(candidate.title)
+    move, title = candidate.options[0], quoted(candidate.unit.title)
     if move.to is Destination.RULE and move.paths:
         patterns = listed([quoted(pattern) for pattern in move.paths])
         return f"{title} {_short(candidate.reason)}: as a rule with `paths` {patterns}, it would load only there."

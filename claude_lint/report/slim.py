@@ -1,22 +1,24 @@
 """What `slim` and `move` print."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import Any
 
-from claude_lint.judgement.relevance.features import is_main
+from claude_lint.judgement.relevance import shipped
 from claude_lint.ledger import Ledger
-from claude_lint.ledger.features import Feature
+from claude_lint.ledger.passages import unit_level
 from claude_lint.regexes import deferred
 from claude_lint.report.json import dump
 from claude_lint.report.terminal import Line
-from claude_lint.slim.choose import Candidate, Verdict
+from claude_lint.slim.choose import CITES, EXCLUDED, MIN_TOKENS, Candidate
 from claude_lint.slim.cut import Cutter
 from claude_lint.slim.evidence import evidence_for
 from claude_lint.slim.outcome import MoveGroup, Slimming
-from claude_lint.slim.placement import Placement, Placer
+from claude_lint.slim.placement import Placer
 from claude_lint.slim.plan import VERSION, Destination, Move, digest_of
-from claude_lint.slim.staying import prohibitions_in
+from claude_lint.slim.pointer import plain
+from claude_lint.slim.reloading import tokens_for_an_ordinary_file
+from claude_lint.slim.units import is_rule
 from claude_lint.syntax.text import display_width
 from claude_lint.wording import plural, shortened
 
@@ -26,14 +28,16 @@ _LINE_BREAK = deferred(r"(,?)\n *")
 
 
 def table(rows: Sequence[MoveGroup]) -> Iterator[Line]:
-    sources = [_source_of(row.placements, row.title) for row in rows]
+    sources = [_source_of(row) for row in rows]
     widths = [max(map(display_width, column), default=0) for column in (sources, [row.destination for row in rows])]
     if rows:
         because = "because" if any(row.reason for row in rows) else ""
         yield [(f"{'saves':>6}  {'move':<{sum(widths) + 4}}  {because}", "dim")]
     for row, source in zip(rows, sources, strict=True):
         move = f"{_padded(source, widths[0])} -> {_padded(row.destination, widths[1])}"
-        yield [(f"{row.tokens:>6,}  ", "bold green"), (move, ""), (f"  {row.reason}", "dim")]
+        again = "" if row.commit_share is None else f"loads again for {row.commit_share:.0%} of recent commits"
+        remarks = "; ".join(filter(None, (row.reason, again)))
+        yield [(f"{row.tokens:>6,}  ", "bold green"), (move, ""), (f"  {remarks}", "dim")]
 
 
 def as_lines(slimming: Slimming, *, is_applied: bool, hint: str) -> Iterator[Line]:
@@ -50,12 +54,33 @@ def as_lines(slimming: Slimming, *, is_applied: bool, hint: str) -> Iterator[Lin
         )
         yield [(verdict, "bold"), (f" {ending}", "")]
     else:
-        ending = "No move was made." if is_applied else "Nothing is sure to be better off elsewhere."
+        ending = (
+            f"No move was made.{' Your refusals are pinned.' * bool(slimming.change.texts)}"
+            if is_applied
+            else "No section is safe to move without your review."
+        )
         yield [(f"Fixed cost: {before:,} tokens.", "bold"), (f" {ending}", "")]
-    for entry in slimming.before.memory.entries:
-        if entry.is_fixed and entry.document and entry.document.source.is_garbled:
-            yield [(f"{entry.name} is left alone, because it is not UTF-8.", "")]
+    yield from ([(sentence, "")] for sentence in _remarks(slimming, rows))
     yield from _doubtful(slimming.doubtful, is_applied=is_applied)
+
+
+def _remarks(slimming: Slimming, rows: Sequence[MoveGroup]) -> Iterator[str]:
+    before, after = slimming.before, slimming.after
+    if again := round(sum(row.tokens * (row.commit_share or 0) for row in rows)):
+        net = slimming.tokens_saved - again
+        yield (
+            f"Going by recent commits, {again:,} of the {slimming.tokens_saved:,} tokens saved would load again. "
+            f"A net saving of {net:,} remains ({net / before.fixed_tokens:.0%})."
+        )
+    if (added := tokens_for_an_ordinary_file(after)) > after.fixed_tokens:
+        yield (
+            f"Scoped rules and folders' memory add {added:,} tokens to work on an ordinary file, which is more than "
+            "the fixed cost. `claude-lint cost --touch FILE` lists them."
+        )
+    for file in slimming.files:
+        reasons = {slimming.pinned.get(passage) for passage in file.passages}
+        if len(reasons) == 1 and (reason := reasons.pop()) and reason != EXCLUDED and file.tokens >= MIN_TOKENS:
+            yield f"{file.entry.name} is left alone: {reason}."
 
 
 def _others_changed(slimming: Slimming) -> Iterator[Line]:
@@ -66,106 +91,89 @@ def _others_changed(slimming: Slimming) -> Iterator[Line]:
 
 
 def _doubtful(candidates: Sequence[Candidate], *, is_applied: bool) -> Iterator[Line]:
-    ranked = sorted(((candidate.tokens, candidate) for candidate in candidates), key=lambda pair: -pair[0])
-    if not ranked:
+    if not candidates:
         return
-    count, total = plural(len(ranked), "more passage"), sum(tokens for tokens, _ in ranked)
+    count, total = plural(len(candidates), "more move"), sum(each.unit.tokens for each in candidates)
     yield []
     yield [(f"Your judgement is needed for {count}, of {total:,} tokens. `claude-lint slim -i` asks about each.", "")]
-    # Once the files have changed, these line numbers are out of date.
-    for tokens, candidate in [] if is_applied else ranked[:_DOUBTFUL_SHOWN]:
-        moves = candidate.options[0]
-        yield [
-            (f"{tokens:>6,}  ", ""),
-            (f"{_place_of(moves)} {shortened(candidate.title, _TITLE_CHARS)}", ""),
-            (f"  {candidate.reason}", "dim"),
-        ]
-    if ranked[_DOUBTFUL_SHOWN:] and not is_applied:
-        yield [(f"{'':8}and {len(ranked) - _DOUBTFUL_SHOWN} more, which --format json lists", "dim")]
+    # Whoever might break a script must hear of it, however small the move.
+    shown = [each for rank, each in enumerate(candidates) if rank < _DOUBTFUL_SHOWN or each.doubt.endswith(CITES)]
+    for unit, (move, *_), _, doubt in shown:
+        # Once the files have changed, the line numbers are out of date.
+        place = move.path if is_applied else move.place
+        title = "" if unit.is_file else f" {shortened(plain(unit.title), _TITLE_CHARS)}"
+        yield [(f"{unit.tokens:>6,}  {place}{title}", ""), (f"  {doubt}", "dim")]
+    if len(shown) < len(candidates):
+        yield [(f"{'':8}and {len(candidates) - len(shown)} more, which --format json lists", "dim")]
 
 
-def feature_lines(features: Sequence[Feature]) -> Iterator[Line]:
-    if features:
-        yield from (
-            [],
-            [("Apart from moves, settings can switch off parts of the client. --format json gives each setting.", "")],
-        )
-    for feature in features:
-        yield [(f"{feature.tokens:>6,}  {feature.name}", ""), (f"  gives up {feature.gives_up}", "dim")]
-
-
-def as_json(slimming: Slimming, features: Sequence[Feature], *, is_applied: bool) -> str:
+def as_json(slimming: Slimming, *, is_applied: bool) -> str:
     ledger, change = slimming.before, slimming.change
-    saved: dict[Move, int] = {}
+    groups = {placement.cut.move: row for row in slimming.rows() for placement in row.placements}
+    saved = Counter[Move]()
     for placement, tokens in zip(change.placements, change.savings, strict=True):
-        saved[placement.cut.move] = saved.get(placement.cut.move, 0) + tokens
-    reasons = {move: candidate.reason for candidate in slimming.proposed for move in candidate.options[0]}
-    proposals = {
-        passage: "sure" if each.is_sure else "likely"
-        for each in (*slimming.doubtful, *slimming.proposed)
-        for passage in each.passages
-    }
-    passages = [
-        {
-            "path": ledger.project.tree.way(ledger.project.folder, passage.span.path),
-            "lines": passage.lines,
-            "heading": passage.heading,
-            "level": passage.level,
-            "tokens": passage.tokens,
-            "can_leave": round(probability, 2),
-            "proposed": proposals.get(passage),
-            "evidence": list(evidence_for(ledger, [passage])),
-            **(
-                {"prohibitions": lines}
-                if (
-                    lines := [
-                        line for span in prohibitions_in(passage) for line in range(span.line, span.last_line + 1)
-                    ]
-                )
-                else {}
-            ),
-            **({"pinned": pinned} if pinned else {}),
-        }
-        for passage, probability, pinned in slimming.verdicts
-    ]
-    moves = [
-        {**_fields_of(move), "tokens_saved": tokens, "reason": reasons.get(move, "")} for move, tokens in saved.items()
-    ]
+        saved[placement.cut.move] += tokens
     return _one_row_a_line(
         {
             "version": VERSION,
             "fixed_tokens": ledger.fixed_tokens,
             "fixed_tokens_after": slimming.after.fixed_tokens,
             "applied": is_applied,
-            "moves": sorted(moves, key=lambda move: -move["tokens_saved"]),
-            "changed_files": [ledger.project.tree.way(ledger.project.folder, path) for path in sorted(change.texts)],
-            "doc_folder": _doc_folder(ledger),
-            "files": list(_files(ledger, slimming.verdicts)),
-            "passages": passages,
-            "features": [feature._asdict() for feature in features],
+            "moves": [_move(move, tokens, groups[move]) for move, tokens in saved.most_common()],
+            "doubtful": [
+                {**_fields_of(each.options[0]), "tokens": each.unit.tokens, "doubt": each.doubt}
+                for each in slimming.doubtful
+            ],
+            "changed_files": [_shown(ledger, path) for path in sorted(change.texts)],
+            "doc_folder": _shown(ledger, Placer(ledger, Cutter(ledger)).reserve_doc("notes")).rpartition("/")[0],
+            "files": list(_files(slimming)),
+            "passages": list(_passages(slimming)),
         }
     )
 
 
-def _files(ledger: Ledger, verdicts: Sequence[Verdict]) -> Iterator[dict[str, Any]]:
-    cutter, project = Cutter(ledger), ledger.project
-    for entry, own in groupby(verdicts, lambda verdict: verdict.passage.entry):
-        free = [verdict.passage for verdict in own if not verdict.pinned]
-        destinations = [Destination.DOC]
-        if entry.real_path.lower().endswith(".md") and not cutter.is_read_by_other_tools(entry.real_path):
-            destinations = list(Destination)
+def _move(move: Move, tokens: int, row: MoveGroup) -> dict[str, Any]:
+    fields = {**_fields_of(move), "tokens_saved": tokens, "reason": row.reason}
+    share = None if row.commit_share is None else round(row.commit_share, 2)
+    return fields | ({"commit_share": share} if move.to in (Destination.RULE, Destination.FOLDER) else {})
+
+
+def _files(slimming: Slimming) -> Iterator[dict[str, Any]]:
+    cutter = Cutter(slimming.before)
+    for file in slimming.files:
+        path, is_free = file.span.path, any(passage not in slimming.pinned for passage in file.passages)
+        is_ours_alone = path.lower().endswith(".md") and not cutter.is_read_by_other_tools(path)
         yield {
-            "path": project.tree.way(project.folder, entry.real_path),
-            "kind": entry.kind,
-            "tokens": entry.known_tokens,
-            "to": destinations if free else [],
-            "digest": digest_of(entry.span.source),
+            "path": _shown(slimming.before, path),
+            "kind": file.entry.kind,
+            "tokens": file.entry.known_tokens,
+            "to": [] if not is_free else list(Destination) if is_ours_alone else [Destination.DOC],
+            "digest": digest_of(file.span.source),
         }
 
 
-def _doc_folder(ledger: Ledger) -> str:
-    path = Placer(ledger, Cutter(ledger)).reserve_doc("notes")
-    return ledger.project.tree.way(ledger.project.folder, path).rpartition("/")[0]
+def _passages(slimming: Slimming) -> Iterator[dict[str, Any]]:
+    candidates = {passage: each for each in (*slimming.doubtful, *slimming.proposed) for passage in each.unit.passages}
+    for file in slimming.files:
+        parts = [file] if is_rule(file.entry) else file.cut_at(unit_level(file.entry))
+        for passage, unit in {passage: part for part in parts for passage in part.passages}.items():
+            candidate, pinned = candidates.get(passage), slimming.pinned.get(passage)
+            yield {
+                "path": _shown(slimming.before, passage.span.path),
+                "lines": passage.lines,
+                "unit": (unit.span.line, unit.span.last_line),
+                "heading": passage.heading,
+                "level": passage.level,
+                "tokens": passage.tokens,
+                "can_leave": 0 if pinned else round(shipped().can_leave([passage]), 2),
+                "proposed": candidate and ("likely" if candidate.doubt else "sure"),
+                "evidence": list(evidence_for(slimming.before, [passage])),
+                **({"pinned": pinned} if pinned else {}),
+            }
+
+
+def _shown(ledger: Ledger, path: str) -> str:
+    return ledger.project.tree.way(ledger.project.folder, path)
 
 
 def _one_row_a_line(document: dict[str, Any]) -> str:
@@ -187,17 +195,10 @@ def _fields_of(move: Move) -> dict[str, Any]:
     return {name: value for name, value in move._asdict().items() if value}
 
 
-def _source_of(placements: Sequence[Placement], title: str) -> str:
-    place = _place_of([each.cut.move for each in placements])
-    return (
-        f"{place} {shortened(title, _TITLE_CHARS)}"
-        if is_main(placements[0].cut.entry) and not placements[0].cut.is_whole
-        else place
-    )
-
-
-def _place_of(moves: Sequence[Move]) -> str:
-    return moves[0].place + (f" (+{len(moves) - 1})" if moves[1:] else "")
+def _source_of(row: MoveGroup) -> str:
+    cut, others = row.placement.cut, len(row.placements) - 1
+    place = cut.move.place + (f" (+{others})" if others else "")
+    return place if cut.is_whole else f"{place} {shortened(row.title, _TITLE_CHARS)}"
 
 
 def _padded(text: str, width: int) -> str:

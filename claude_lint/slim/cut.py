@@ -1,17 +1,21 @@
 """What a move takes out of which file, once it has been checked against the project."""
 
-import posixpath
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
 from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from claude_lint.client.memory import OTHER_TOOLS_FILES
 from claude_lint.errors import UnreadableError
 from claude_lint.judgement.imports import ALONE_ON_LINE
+from claude_lint.judgement.relevance.features import is_main
 from claude_lint.ledger import Entry, Ledger, When
 from claude_lint.ledger.entry import MEMORY_KINDS
 from claude_lint.project.document import Document
 from claude_lint.slim.plan import MAX_WHEN_CHARS, Destination, Move, MoveError, digest_of
+from claude_lint.slim.units import stem_of
 from claude_lint.source import Span
 from claude_lint.syntax.markdown import Block, blocks
 
@@ -27,8 +31,10 @@ class Cut(NamedTuple):
 
     @property
     def blocks(self) -> list[tuple[Span, Block]]:
-        placed = ((self.document.body_span(block.start, block.end), block) for block in blocks(self.document.body))
-        return [(span, block) for span, block in placed if span.end > self.span.start and span.start < self.span.end]
+        found, offset = blocks(self.document.body), self.document.frontmatter.body_start
+        first = bisect_right(found, self.span.start - offset, key=attrgetter("end"))
+        end = bisect_left(found, self.span.end - offset, key=attrgetter("start"))
+        return [(self.document.body_span(block.start, block.end), block) for block in found[first:end]]
 
     @property
     def headings(self) -> list[tuple[Span, str]]:
@@ -39,11 +45,8 @@ class Cut(NamedTuple):
     @property
     def title(self) -> str:
         """Its own first heading, or else the one above it, or else the file's name."""
-        start = self.span.start - self.document.frontmatter.body_start
-        above = [
-            block.content for block in blocks(self.document.body) if block.kind == "heading" and block.start < start
-        ]
-        return next(iter([*(title for _, title in self.headings), *above[-1:]]), "") or stem_of(self.document.path)
+        own = self.headings or self._replace(span=self.span._replace(start=0, end=self.span.start)).headings[-1:]
+        return (own[0][1] if own else "") or stem_of(self.document.path)
 
     @property
     def name(self) -> str:
@@ -81,6 +84,11 @@ class Cutter:
             if entry.document and (entry.when is not When.NEVER or entry.kind in ("skill", "command")):
                 self.entries.setdefault(entry.real_path, entry)
         self.importers = ledger.memory.shared_startup_imports
+        self.digest_of = cache(digest_of)
+        self.why_untouchable = cache(self._why_untouchable)
+        self._shared_with_tools = {
+            self._tree.resolve(self._tree.join(self._folder, name)) for name in OTHER_TOOLS_FILES
+        }
 
     def cuts(self, moves: Sequence[Move]) -> list[Cut]:
         found = [cut for move in moves for cut in self._cuts_of(move)]
@@ -89,11 +97,24 @@ class Cutter:
                 raise MoveError(later.move, f"it overlaps {earlier.move.place}")
         return found
 
-    def is_read_by_other_tools(self, path: str) -> bool:
-        shared = (self._tree.resolve(self._tree.join(self._folder, name)) for name in OTHER_TOOLS_FILES)
-        return any(f"/{path}".endswith(f"/{name}") for name in OTHER_TOOLS_FILES) or path in shared
+    @cached_property
+    def main_file(self) -> Entry | None:
+        """Where the pointer to a whole file goes: the larger of CLAUDE.md and the AGENTS.md that it imports."""
+        entries = (each for each in self._ledger.memory.entries if each.is_fixed and each.document and is_main(each))
+        return max((e for e in entries if not self.why_it_stays(e.real_path)), key=lambda e: len(e.text), default=None)
 
-    def why_untouchable(self, path: str) -> str:
+    def is_read_by_other_tools(self, path: str) -> bool:
+        return any(f"/{path}".endswith(f"/{name}") for name in OTHER_TOOLS_FILES) or path in self._shared_with_tools
+
+    def why_it_stays(self, path: str) -> str:
+        """Why no text may leave a file."""
+        if reason := self.why_untouchable(path):
+            return reason
+        if self._tree.relative(path, self._folder) is None:
+            return "sessions in other folders load it too; run this in the folder that it belongs to"
+        return ""
+
+    def _why_untouchable(self, path: str) -> str:
         if self._tree.is_personal(path):
             return "it is a personal file, and the destination would be the team's"
         try:
@@ -120,23 +141,25 @@ class Cutter:
     def _only_imports(self, cut: Cut) -> list[Entry]:
         """To move an import is to move the file that it loads."""
         lines = [line for line in cut.span.text.splitlines() if line.strip()]
-        items = (self._ledger.memory.walker.imports.get(mention.span) for mention in cut.document.mentions)
+        if not all(map(ALONE_ON_LINE.fullmatch, lines)):
+            return []
+        items = (self._ledger.imports.get(mention.span) for mention in cut.document.mentions)
         inside = [item for item in items if item and cut.span.start <= item.mention.span.start < cut.span.end]
         targets = [
             real
             for item in inside
             if (real := self._tree.resolve(item.target)) and item in self.importers.get(real, ())
         ]
-        is_plain = len(targets) == len(lines) and all(map(ALONE_ON_LINE.fullmatch, lines))
+        is_plain = len(targets) == len(lines)
         return [self.entries[real] for real in dict.fromkeys(targets) if real in self.entries] if is_plain else []
 
     def _checked(self, move: Move, entry: Entry, document: Document, *, is_imported: bool = False) -> Cut:
         source, body = document.source, document.body_span(0, len(document.body))
-        if reason := self.why_untouchable(document.path):
+        if reason := self.why_it_stays(document.path):
             raise MoveError(move, reason)
         if is_imported:
             return Cut(move._replace(keep=()), entry, document, body, is_whole=True)
-        if move.digest and move.digest != digest_of(source):
+        if move.digest and move.digest != self.digest_of(source):
             raise MoveError(move, "the file has changed since the plan was made")
         if len(move.when) > MAX_WHEN_CHARS:
             raise MoveError(move, f"`when` is longer than the limit of {MAX_WHEN_CHARS:,} characters")
@@ -177,7 +200,3 @@ def _check_blocks(cut: Cut) -> None:
         if (is_fenced or is_comment) and any(span.start < edge < span.end for edge in edges):
             what = "code block" if is_fenced else "comment"
             raise MoveError(cut.move, f"it cuts the {what} at lines {span.line}-{span.last_line} in two")
-
-
-def stem_of(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from claude_lint.judgement.relevance.features import shape_of
-from claude_lint.judgement.scope import Scoper
 from claude_lint.ledger import Ledger
 from claude_lint.ledger.passages import Passage
 from claude_lint.regexes import deferred
@@ -22,7 +21,7 @@ _NOTABLE_SHARE = 0.25
 _LISTED_NAMES = 4
 
 
-def evidence_for(ledger: Ledger, passages: Sequence[Passage], scoper: Scoper | None = None) -> Iterator[str]:
+def evidence_for(ledger: Ledger, passages: Sequence[Passage]) -> Iterator[str]:
     text = "".join(passage.span.text for passage in passages)
     shape = sum(map(shape_of, passages), Counter[str]())
     listed = {
@@ -32,8 +31,6 @@ def evidence_for(ledger: Ledger, passages: Sequence[Passage], scoper: Scoper | N
     }
     if len(named := listed.intersection(_NAME.findall(text))) >= _LISTED_NAMES:
         yield f"names {len(named)} skills or agents that are listed anyway"
-    if scoper and (cluster := scoper.cluster_in(text)):
-        yield "names {} paths, all under {}/".format(*cluster)
     for kind, chars in shape.most_common(2):
         if kind in _SHAPES and chars > len(text) * _NOTABLE_SHARE:
             is_drawn = kind == "plain block" and sum(map(text.count, "├└│")) > 3

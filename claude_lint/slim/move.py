@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from claude_lint.client.extensions import FOREIGN_SCOPE_KEYS
 from claude_lint.finding import apply_edits
+from claude_lint.judgement.scope.declared import repaired
 from claude_lint.ledger import Ledger
 from claude_lint.ledger.entry import MEMORY_KINDS
+from claude_lint.ledger.passages import unit_level
 from claude_lint.ledger.sources.imports import Import
 from claude_lint.project.document import Document
 from claude_lint.project.edits import set_paths
@@ -44,6 +47,8 @@ def rearrange(ledger: Ledger, moves: Sequence[Move]) -> Rearrangement:
 class _Mover:
     def __init__(self, ledger: Ledger, cutter: Cutter, placements: list[Placement]) -> None:
         self._ledger, self._tree, self._cutter = ledger, ledger.project.tree, cutter
+        self._main = cutter.main_file
+        self._definitions_in = cache(_definitions_in)
         # In the order of the files, so that the order of a plan's moves makes no difference.
         in_order = sorted(placements, key=lambda each: (each.cut.span.path, each.cut.span.start))
         self._placements = [self._with_stub_if_needed(each) for each in in_order]
@@ -79,19 +84,9 @@ class _Mover:
         namesakes = self._ledger.project.files.containing(path.rpartition("/")[2].rpartition(".")[0])
         is_linked = any(other != path and self._tree.resolve(other) == path for other in namesakes)
         is_imported = path in self._cutter.importers
-        lacks_host = (
-            placement.to is Destination.DOC and not is_imported and not (cut.entry.is_fixed and self._main_file())
-        )
+        lacks_host = placement.to is Destination.DOC and not is_imported and not (cut.entry.is_fixed and self._main)
         is_needed = is_linked or lacks_host or path in self._ledger.inputs.memo.files_read()
         return placement._replace(cut=cut._replace(is_whole=False)) if is_needed else placement
-
-    def _main_file(self) -> str | None:
-        entries = (
-            entry for entry in reversed(self._ledger.memory.entries) if entry.kind == "memory" and entry.is_fixed
-        )
-        return next(
-            (e.real_path for e in entries if e.document and not self._cutter.why_untouchable(e.real_path)), None
-        )
 
     def _what_stays(self, document: Document, placements: list[Placement]) -> str | None:
         source, text, done = document.source, "", 0
@@ -100,7 +95,7 @@ class _Mover:
         for placement in sorted(placements, key=lambda each: each.cut.span.start):
             span = placement.cut.span
             text += self._references.adjusted(document, source.span(done, span.start), document.path)
-            stub = self._stub(placement, text)
+            stub = self._stub(placement, text[-200:])
             self._saved[placement] += self._fixed_tokens_of(placement.cut, stub)
             text, done = text + stub, span.end
         text += self._references.adjusted(document, source.span(done, len(source.text)), document.path)
@@ -120,23 +115,25 @@ class _Mover:
         text = self._references.adjusted(document, document.source.span(0, len(document.source.text)), document.path)
         if placement.to is not Destination.RULE or document.scope:
             return text
-        return apply_edits([set_paths(Document(Source("", text)), placement.patterns)])[""]
+        if (mended := repaired(adjusted := Document(Source("", text)))).scope:
+            return mended.source.text
+        return apply_edits([set_paths(adjusted, placement.patterns)])[""]
 
     def _stub(self, placement: Placement, before: str) -> str:
         """What takes the place of a cut: the heading that stays, the pointer, and then the other lines that stay."""
         cut, source = placement.cut, placement.cut.span.source
-        staying = [*cut.kept, *_definitions_still_used(cut)]
+        staying = [*cut.kept, *self._definitions_still_used(cut)]
         item = None if cut.headings else _LIST_ITEM.match(cut.span.text)
         parts = [_trimmed(self._references.adjusted(cut.document, span, source.path), source) for span in staying]
         parts = [part for part in parts if part.strip()]
-        if placement.to is Destination.DOC and placement is self._by_destination[placement.path][0]:
+        if placement.leaves_pointer and placement is self._by_destination[placement.path][0]:
             has_lead = bool(cut.kept) and not source.text[cut.span.start : cut.kept[0].start].strip()
             parts.insert(has_lead, (item[1] if item else "") + self._pointer(placement.path) + source.newline)
         stub = ""
         for previous, part in zip(["", *parts], parts, strict=False):
             is_tight = not previous or (_LIST_ITEM.match(previous) and _LIST_ITEM.match(part))
             stub += part if is_tight else source.newline + part
-        is_open_above = bool(before.removeprefix(BOM).strip()) and not _ENDS_IN_A_BLANK_LINE.search(before[-200:])
+        is_open_above = bool(before.removeprefix(BOM).strip()) and not _ENDS_IN_A_BLANK_LINE.search(before)
         following = source.text[cut.span.end : cut.span.end + 200].splitlines()
         is_open_below = bool(following and following[0].strip())
         lines = cut.span.text.splitlines()
@@ -165,9 +162,11 @@ class _Mover:
             for text in self._arrivals(placement, is_new=self._current(path) is None):
                 self._append(path, text, placement.cut.span.source, head=first.head)
         is_unannounced = first.cut.is_whole and first.cut.document.path not in self._cutter.importers
-        if first.to is Destination.DOC and is_unannounced and (main := self._main_file()):
-            self._append(main, self._pointer(path), self._tree.source(main))
-            self._saved[first] -= self._ledger.count(self._pointer(path)) + 1
+        if first.leaves_pointer and is_unannounced and (main := self._main):
+            # Under a heading of its own, or it would read as part of the last section.
+            section = f"{'#' * unit_level(main)} {first.cut.title}\n\n{self._pointer(path)}"
+            self._append(main.real_path, section.replace("\n", main.span.source.newline), main.span.source)
+            self._saved[first] -= self._ledger.count(section) + 1
         elif (
             first.skill
             and self._references.shown(path).rpartition("/")[2]
@@ -190,16 +189,12 @@ class _Mover:
             yield from _frontmatter_as_comment(placement)
         spans = [document.source.span(0, len(document.source.text))] if is_renamed else cut.moved
         yield (text := "".join(self._references.adjusted(document, span, placement.path) for span in spans))
-        for span in _definitions_used_in(text, document):
-            if not cut.span.start <= span.start < cut.span.end:
+        for label, span in self._definitions_in(document):
+            if label in text.lower() and not cut.span.start <= span.start < cut.span.end:
                 yield self._references.adjusted(document, span, placement.path)
 
     def _imports_of(self, document: Document) -> Iterator[Import]:
-        return (
-            item
-            for item in self._ledger.memory.walker.imports.values()
-            if self._tree.resolve(item.target) == document.path
-        )
+        return (item for item in self._ledger.imports.values() if self._tree.resolve(item.target) == document.path)
 
     def _append(self, path: str, text: str, origin: Source, head: str = "") -> None:
         existing = self._current(path)
@@ -232,20 +227,17 @@ class _Mover:
         fixed = (entry for entry in self._ledger.memory.entries if entry.is_fixed)
         return sum(entry.known_tokens for entry in fixed if cut.brings_in(entry))
 
+    def _definitions_still_used(self, cut: Cut) -> Iterator[Span]:
+        text, start, end = cut.span.source.text, cut.span.start, cut.span.end
+        for label, span in self._definitions_in(cut.document):
+            if start <= span.start < end and span.line not in cut.move.keep:
+                rest = "".join([text[:start], *(kept.text for kept in cut.kept), text[end:]])
+                yield from [span] if label in rest.lower() else []
 
-def _definitions_used_in(text: str, document: Document) -> Iterator[Span]:
+
+def _definitions_in(document: Document) -> list[tuple[str, Span]]:
     """`[label]: address` works only in the file that holds it, so each side of a move needs its own."""
-    for label, start, end in link_definitions(document.body):
-        if f"[{label.lower()}]" in text.lower():
-            yield document.body_span(start, end)
-
-
-def _definitions_still_used(cut: Cut) -> Iterator[Span]:
-    text = cut.span.source.text
-    rest = "".join([text[: cut.span.start], *(span.text for span in cut.kept), text[cut.span.end :]])
-    for span in _definitions_used_in(rest, cut.document):
-        if cut.span.start <= span.start < cut.span.end and span.line not in cut.move.keep:
-            yield span
+    return [(f"[{label.lower()}]", document.body_span(*place)) for label, *place in link_definitions(document.body)]
 
 
 def _frontmatter_as_comment(placement: Placement) -> Iterator[str]:

@@ -1,17 +1,21 @@
 """Moves that have been proved, with the ledger that they lead to."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from claude_lint.finding import apply_edits
 from claude_lint.judgement.relevance import Relevance, shipped
-from claude_lint.ledger import Ledger
-from claude_lint.slim.choose import Candidate, Chooser, Verdict
+from claude_lint.ledger import Ledger, When
+from claude_lint.ledger.passages import Passage
+from claude_lint.slim.choose import Candidate, Chooser, Limits
 from claude_lint.slim.move import Rearrangement, rearrange
+from claude_lint.slim.pins import pin_for
 from claude_lint.slim.placement import Placement
 from claude_lint.slim.plan import Destination, Move, MoveError
 from claude_lint.slim.pointer import plain
 from claude_lint.slim.proof import prove
+from claude_lint.slim.reloading import commit_share
+from claude_lint.slim.units import Unit, whole_file
 from claude_lint.wording import listed
 
 _MAX_ATTEMPTS = 25
@@ -22,12 +26,17 @@ class MoveGroup(NamedTuple):
 
     placements: list[Placement]
     tokens: int
-    title: str
     reason: str
+    commit_share: float | None
+    """For a scoped rule or a folder's memory: the share of recent commits that would load it again."""
 
     @property
     def placement(self) -> Placement:
         return self.placements[0]
+
+    @property
+    def title(self) -> str:
+        return plain(self.placement.cut.title)
 
     @property
     def destination(self) -> str:
@@ -47,25 +56,30 @@ class Slimming(NamedTuple):
     proposed: Sequence[Candidate] = ()
     """The candidates whose first option is in `change`."""
     doubtful: Sequence[Candidate] = ()
-    verdicts: Sequence[Verdict] = ()
+    """The largest first."""
+    files: Sequence[Unit] = ()
+    pinned: Mapping[Passage, str] = {}
 
     @property
     def tokens_saved(self) -> int:
         return self.before.fixed_tokens - self.after.fixed_tokens if self.change.texts else 0
 
-    def candidate_for(self, placement: Placement) -> Candidate | None:
-        return next((each for each in self.proposed if placement.cut.move in each.options[0]), None)
-
-    def rows(self, only: Sequence[Candidate] | None = None) -> list[MoveGroup]:
+    def rows(self) -> list[MoveGroup]:
         """The largest first."""
+        reasons = {each.options[0]: each.reason for each in self.proposed}
         rows: dict[str, MoveGroup] = {}
         for placement, tokens in zip(self.change.placements, self.change.savings, strict=True):
-            candidate = self.candidate_for(placement)
-            if only is None or candidate in only:
-                title, reason = (candidate.title, candidate.reason) if candidate else (placement.cut.title, "")
-                row = rows.setdefault(placement.path, MoveGroup([], 0, plain(title or placement.cut.title), reason))
-                rows[placement.path] = row._replace(placements=[*row.placements, placement], tokens=row.tokens + tokens)
+            reason = reasons.get(placement.cut.move, "")
+            row = rows.get(placement.path) or MoveGroup([], 0, reason, self._commit_share(placement))
+            rows[placement.path] = row._replace(placements=[*row.placements, placement], tokens=row.tokens + tokens)
         return sorted(rows.values(), key=lambda row: -row.tokens)
+
+    def _commit_share(self, placement: Placement) -> float | None:
+        if placement.to not in (Destination.RULE, Destination.FOLDER):
+            return None
+        scoped = (e for e in self.after.memory.entries if e.real_path == placement.home and e.when is When.TOUCH)
+        triggers = [entry.trigger for entry in scoped if entry.trigger]
+        return commit_share(self.before.project.tree, lambda path: any(loads(path) for loads in triggers))
 
 
 def carry_out(ledger: Ledger, moves: Sequence[Move]) -> Slimming:
@@ -79,41 +93,36 @@ def carry_out(ledger: Ledger, moves: Sequence[Move]) -> Slimming:
     return Slimming(ledger, after, change._replace(savings=savings))
 
 
-def propose(ledger: Ledger, excluded: frozenset[str] = frozenset(), model: Relevance | None = None) -> Slimming:
-    return _propose(ledger, excluded, model) if model else _remembered(ledger, excluded)
+def with_pins(slimming: Slimming, units: Sequence[Unit]) -> Slimming:
+    """So that they are not proposed again. They are looked up anew, since the moves may have shifted them."""
+    files = {each.real_path: whole_file(each) for each in slimming.after.memory.entries if each.is_fixed}
+    edits = [pin_for(unit, files[unit.span.path]) for unit in units if unit.span.path.lower().endswith(".md")]
+    change = slimming.change._replace(texts=slimming.change.texts | apply_edits(edits))
+    return slimming._replace(change=change, after=slimming.before.edited(change.texts)) if edits else slimming
 
 
-@lru_cache(maxsize=4)
-def _remembered(ledger: Ledger, excluded: frozenset[str]) -> Slimming:
-    """Several findings and the summary all ask."""
-    return _propose(ledger, excluded, shipped())
-
-
-def _propose(ledger: Ledger, excluded: frozenset[str], model: Relevance) -> Slimming:
-    chooser = Chooser(ledger, model, excluded)
-    candidates = list(chooser.candidates())
-    verdicts = [verdict for own in chooser.verdicts.values() for verdict in own]
-    slimming = provable(ledger, [each for each in candidates if each.is_sure])
-    return slimming._replace(doubtful=[each for each in candidates if not each.is_sure], verdicts=verdicts)
+def propose(ledger: Ledger, limits: Limits, model: Relevance | None = None) -> Slimming:
+    chooser = Chooser(ledger, model or shipped(), limits)
+    candidates = sorted(chooser.candidates(), key=lambda each: -each.unit.tokens)
+    slimming = provable(ledger, [each for each in candidates if not each.doubt])
+    doubtful = [each for each in candidates if each.doubt]
+    return slimming._replace(doubtful=doubtful, files=chooser.files, pinned=chooser.pinned)
 
 
 def provable(ledger: Ledger, candidates: Sequence[Candidate]) -> Slimming:
-    """As many of them as can be proved together, each by the best option that holds."""
+    """As many of them as can be proved together, each by the best option that holds. The largest come first."""
     if slimming := _without_failures(ledger, candidates):
         return slimming
-    # So many fail that it is quicker to try the largest alone.
-    largest = sorted(candidates, key=lambda each: -each.tokens)[:_MAX_ATTEMPTS]
-    alone = filter(None, (_without_failures(ledger, [each]) for each in largest))
+    # So many fail that it is quicker to try each alone.
+    alone = filter(None, (_without_failures(ledger, [each]) for each in candidates[: 2 * _MAX_ATTEMPTS]))
     return _without_failures(ledger, [each for one in alone for each in one.proposed]) or carry_out(ledger, [])
 
 
 def _without_failures(ledger: Ledger, candidates: Sequence[Candidate]) -> Slimming | None:
     for _ in range(_MAX_ATTEMPTS):
         try:
-            moves = [move for each in candidates for move in each.options[0]]
-            return carry_out(ledger, moves)._replace(proposed=candidates)
+            return carry_out(ledger, [each.options[0] for each in candidates])._replace(proposed=candidates)
         except MoveError as error:
-            failed = error.move
-            retried = (c._replace(options=c.options[1:]) if failed in c.options[0] else c for c in candidates)
+            retried = (c._replace(options=c.options[1:]) if c.options[0] == error.move else c for c in candidates)
             candidates = [each for each in retried if each.options]
     return None

@@ -2,30 +2,27 @@
 
 import posixpath
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
 from claude_lint.client.memory import CLAUDE_FILES
 from claude_lint.judgement.scope import Scoper
+from claude_lint.judgement.scope.declared import keyed_patterns
 from claude_lint.ledger import Ledger
 from claude_lint.project.edits import paths_key, string_literal
 from claude_lint.project.skills import SKILL_FILE, Skill
+from claude_lint.regexes import deferred
 from claude_lint.slim.cut import Cut, Cutter
 from claude_lint.slim.plan import Destination, Move, MoveError
-from claude_lint.slim.pointer import slug, trigger_for
+from claude_lint.slim.pointer import occasion_for, slug
+from claude_lint.slim.units import is_in_rules
 
 _DOC_FOLDERS = ("docs/agents", ".claude/docs", "agent-docs")
 # A site would publish whatever is put under `docs`.
-_SITE_MARKS = (
-    "mkdocs.yml",
-    "docs/_config.yml",
-    "docs/conf.py",
-    "docs/package.json",
-    "docs/.vitepress",
-    "docs/book.toml",
-    "docs/index.html",
-    "docs/docs.json",
-    "docs/mint.json",
+_SITE_MARK = deferred(
+    r"(?:docs/)?(?:\.?(?:mkdocs|docusaurus|readthedocs|vitepress|vuepress|docfx|zensical|hugo)\b.*|book\.toml)"
+    r"|docs/(?:CNAME|\.nojekyll|_config\.\w+|conf\.py|index\.html|(?:package|docs|mint|meta)\.json|SUMMARY\.md|.*\.mdx)"
 )
 
 
@@ -41,6 +38,10 @@ class Placement(NamedTuple):
     @property
     def to(self) -> Destination:
         return self.cut.move.to
+
+    @property
+    def leaves_pointer(self) -> bool:
+        return self.to is Destination.DOC or (self.to is Destination.RULE and bool(self.when))
 
     @property
     def stays_put(self) -> bool:
@@ -78,7 +79,7 @@ class Placer:
         if move.into.startswith("~"):
             raise MoveError(move, f"{move.into} is outside the project's files")
         into = self._tree.join(self._project.folder, move.into.replace("\\", "/")) if move.into else ""
-        when = move.when.strip() or trigger_for(cut.title, [title for _, title in cut.headings[1:]], cut.span.text)
+        when = move.when.strip() or occasion_for(cut.title, [title for _, title in cut.headings[1:]], cut.span.text)
         match move.to:
             case Destination.DOC:
                 placement = Placement(cut, self._doc(cut, into), when)
@@ -95,11 +96,16 @@ class Placer:
         is_imported_by_folder = cut.is_whole and cut.move.to is Destination.FOLDER and cut.entry.kind == "import"
         return self._cutter.is_read_by_other_tools(cut.document.path) and not is_imported_by_folder
 
+    @cached_property
+    def _doc_folders(self) -> Sequence[str]:
+        names = self._tree.names
+        marks = [*names(self._project.folder), *(f"docs/{name}" for name in names(self._in_project("docs")))]
+        return _DOC_FOLDERS[1:] if any(map(_SITE_MARK.fullmatch, marks)) else _DOC_FOLDERS
+
     def reserve_doc(self, title: str) -> str:
         """A path for a new document, which no later call gives again."""
-        has_site = any(self._tree.kind(self._in_project(mark)) for mark in _SITE_MARKS)
         # An ignore rule can also go by a word in the name.
-        places = ((name, folder) for name in (title, "notes") for folder in _DOC_FOLDERS[has_site:])
+        places = ((name, folder) for name in (title, "notes") for folder in self._doc_folders)
         paths = (self._free(name, self._in_project(folder)) for name, folder in places)
         return next(
             (path for path in paths if not self._obstacle(path)),
@@ -126,7 +132,9 @@ class Placer:
         )
         if written and cut.move.paths and set(written) != set(cut.move.paths):
             raise MoveError(cut.move, f"{path} already has other `paths`")
-        return Placement(cut, path, "", written or cut.move.paths or self._guess_patterns(cut, "--paths"))
+        return Placement(
+            cut, path, cut.move.when.strip(), written or cut.move.paths or self._guess_patterns(cut, "--paths")
+        )
 
     def _folder(self, cut: Cut, into: str) -> str:
         own = self._tree.parent(cut.document.path)
@@ -170,9 +178,10 @@ class Placer:
         return Placement(cut, f"{folder}/{SKILL_FILE}", when)
 
     def _guess_patterns(self, cut: Cut, flag: str) -> tuple[str, ...]:
-        proposal = Scoper(self._project.files, self._project.folder).propose(cut.span.text, cut.title)
-        if not (proposal and proposal.is_firm):
-            raise MoveError(cut.move, f"its text does not show which files it is about; give `{flag[2:]}` ({flag})")
+        if cut.is_whole and (patterns := keyed_patterns(cut.document)):
+            return tuple(patterns)
+        if not (proposal := Scoper(self._project.files, self._project.folder).named_by([cut.title], cut.span.text)):
+            raise MoveError(cut.move, f"its title does not say which files it is about; give `{flag[2:]}` ({flag})")
         return tuple(proposal.patterns)
 
     def _free(self, title: str, folder: str, extension: str = ".md") -> str:
@@ -213,7 +222,3 @@ class Placer:
         if existing == path or not tree.is_folder(existing) or tree.resolve(existing) != existing:
             return f"{existing} is a link, or is otherwise in the way"
         return f"git would ignore {path}, so the team would lose the text" if tree.would_ignore(path) else ""
-
-
-def is_in_rules(path: str) -> bool:
-    return "/.claude/rules/" in f"/{path}"

@@ -73,7 +73,7 @@ _FIELDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "keep": ("a list of line numbers", _are_numbers),
     "digest": ("a string", _is_text),
 }
-_FOR_READERS = ("tokens_saved", "reason")
+_FOR_READERS = ("tokens_saved", "reason", "commit_share", "tokens", "doubt")
 
 
 def parse_plan(source: Source) -> list[Move]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from claude_lint.ledger import Cause, Entry, Ledger, When
+from claude_lint.ledger import Cause, Entry, Kind, Ledger, When
 from claude_lint.ledger.entry import MEMORY_KINDS
 from claude_lint.project.document import document_of
 from claude_lint.slim.move import Rearrangement
@@ -26,9 +26,8 @@ def prove(before: Ledger, change: Rearrangement) -> Ledger:
 
 def _objections(before: Ledger, after: Ledger, change: Rearrangement) -> Iterator[tuple[Placement, str]]:
     placements = change.placements
-    loaded = {
-        entry.real_path: entry for entry in reversed(after.entries) if entry.document and entry.when is not When.NEVER
-    }
+    entries = (entry for entry in reversed(after.entries) if entry.kind is not Kind.DOCUMENT)
+    loaded = {entry.real_path: entry for entry in entries if entry.document and entry.when is not When.NEVER}
     for placement in placements:
         if reason := _why_out_of_reach(placement, after, loaded):
             yield placement, reason
@@ -36,9 +35,9 @@ def _objections(before: Ledger, after: Ledger, change: Rearrangement) -> Iterato
     written = Counter(line for path in change.texts for line in _lines(_body(after, path)))
     for path in change.texts:
         lines = Counter(_lines(_body(before, path)))
-        for line in lines - written:
+        for line in (line for line, count in lines.items() if count > written[line]):
             yield _blamed(placements, path), f"{quoted(line)} would stand in no file"
-        written -= lines
+        written.subtract(lines)
     # Text that stays can also be lost, as when it comes to stand between two `---` at the top.
     expected = Counter(line for each in placements for span in each.cut.moved for line in _lines(span.text))
     for entry in before.memory.entries:
@@ -88,9 +87,8 @@ def _why_out_of_reach(placement: Placement, after: Ledger, loaded: dict[str, Ent
 
 def _side_effects(before: Ledger, after: Ledger, placements: list[Placement]) -> Iterator[tuple[Placement, str]]:
     involved = {path for each in placements for path in (each.cut.document.path, each.path)}
-    involved |= {
-        entry.real_path for entry in before.memory.entries if any(each.cut.brings_in(entry) for each in placements)
-    }
+    imported = (entry for entry in before.memory.entries if entry.chain)
+    involved |= {entry.real_path for entry in imported if any(each.cut.brings_in(entry) for each in placements)}
     # A file that held nothing but the import has no text left to send.
     involved |= {entry.real_path for entry in after.memory.entries if entry.cause is Cause.EMPTY}
     was, now = (_loading(ledger, involved) for ledger in (before, after))
@@ -103,7 +101,7 @@ def _side_effects(before: Ledger, after: Ledger, placements: list[Placement]) ->
 
 
 def _loading(ledger: Ledger, involved: set[str]) -> set[tuple[str, When]]:
-    entries = (entry for entry in ledger.entries if entry.when is not When.NEVER and entry.kind != "wrapper")
+    entries = (e for e in ledger.entries if e.when is not When.NEVER and e.kind not in (Kind.WRAPPER, Kind.DOCUMENT))
     return {(entry.real_path, entry.when) for entry in entries if entry.real_path not in involved}
 
 

@@ -1,20 +1,21 @@
-"""What the model sees of a passage: its shape, its place and its words."""
+"""What the model sees of some passages: their shape, their place and their words."""
 
 import math
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 
-from claude_lint.ledger import Entry
+from claude_lint.caches import project_cache
+from claude_lint.judgement.prohibitions import PROHIBITION
+from claude_lint.ledger import Entry, Kind
 from claude_lint.ledger.passages import Passage
 from claude_lint.regexes import deferred
 from claude_lint.syntax.markdown import Block
 
 Features = dict[str, float]
 
-SHELLS = ("bash", "sh", "shell", "console", "zsh", "powershell")
+_SHELLS = ("bash", "sh", "shell", "console", "zsh", "powershell")
 _MEMORY_NAMES = ("CLAUDE.md", "AGENTS.md")
 _MAX_CHARS = 20_000
 _STEM_LETTERS = 6
@@ -29,12 +30,16 @@ _MARKS = {
     "documents": deferred(r"\.md\b"),
     "drawing": deferred("[├└│┌─]++"),
     "paths": deferred(r"\w/\w"),
+    "prohibitions": PROHIBITION,
+    "duties": deferred(r"(?i)\b(?:must|always|should|required|ensure|prefer)\b|必ず|必須|必须|반드시|필수"),
+    "shouting": deferred(r"\b(?:CRITICAL|IMPORTANT|MANDATORY|NEVER|ALWAYS|MUST|REQUIRED|NOT)\b"),
+    "conduct": deferred(r"(?i)\b(?:you|your|the user|ask)\b|ユーザー|用户|사용자"),
 }
 
 
 def is_main(entry: Entry) -> bool:
     """Whether the file is about the whole project, unlike a rule or most imports."""
-    return entry.kind == "memory" or posixpath.basename(entry.path) in _MEMORY_NAMES
+    return entry.kind is Kind.MEMORY or posixpath.basename(entry.path) in _MEMORY_NAMES
 
 
 def shape_of(passage: Passage) -> Counter[str]:
@@ -45,8 +50,8 @@ def shape_of(passage: Passage) -> Counter[str]:
     return shape if shape else Counter(data=len(passage.span.text))
 
 
-@lru_cache(maxsize=4096)
-def features_of(passage: Passage) -> Features:
+@project_cache(4096)
+def _features_of(passage: Passage) -> Features:
     entry, text = passage.entry, passage.span.text[:_MAX_CHARS]
     name, size = posixpath.basename(entry.path), len(text.encode())
     in_memory = is_main(entry)
@@ -57,10 +62,9 @@ def features_of(passage: Passage) -> Features:
     return {
         "size": math.log(size + 1) / 2,
         "in memory": in_memory,
-        "in a rule": entry.kind == "rule",
-        "opening": in_memory and passage.level <= 1 and not passage.is_continuation,
+        "in a rule": entry.kind is Kind.RULE,
+        "opening": in_memory and passage.level <= 1,
         "subsection": passage.level >= 3,
-        "continuation": passage.is_continuation,
         **{kind: chars / len(passage.span.text) for kind, chars in shape_of(passage).items()},
         **{kind: math.log1p(len(mark.findall(text)) * 500 / (size + 200)) for kind, mark in _MARKS.items()},
         **dict.fromkeys((f"title:{word}" for word in own_title | _words(" ".join(context))), 0.7),
@@ -70,20 +74,20 @@ def features_of(passage: Passage) -> Features:
     }
 
 
-def features_of_all(passages: Sequence[Passage]) -> Features:
-    """Of a whole file, as the mean of its passages by size."""
+def features_of(passages: Sequence[Passage]) -> Features:
+    """Their mean by size, with more weight on the first heading, which stands over the rest."""
     total = sum(len(passage.span.text) for passage in passages)
-    mean: Features = {}
+    mean: Features = defaultdict(float, dict.fromkeys((f"heading:{word}" for word in _words(passages[0].heading)), 0.5))
     for passage in passages:
         share = len(passage.span.text) / total
-        for name, value in features_of(passage).items():
-            mean[name] = mean.get(name, 0) + share * value
-    return mean
+        for name, value in _features_of(passage).items():
+            mean[name] += share * value
+    return {**mean, "length": math.log(total) / 2, "sections": math.log(len(passages))}
 
 
 def _kind_of(block: Block) -> str:
     if block.kind == "code":
-        return "commands" if block.language in SHELLS else "plain block" if block.language in ("", "text") else "code"
+        return "commands" if block.language in _SHELLS else "plain block" if block.language in ("", "text") else "code"
     if block.kind != "paragraph":
         return block.kind
     if block.content.startswith("|"):

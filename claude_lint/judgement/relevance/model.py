@@ -4,66 +4,37 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from functools import cache
+from pkgutil import get_data
+from statistics import fmean
 from typing import NamedTuple
 
-from claude_lint.judgement.relevance.features import Features, features_of, features_of_all, is_main
-from claude_lint.ledger.passages import Passage, by_main_section
-from claude_lint.resources import packaged_text
+from claude_lint.judgement.relevance.features import Features, features_of
+from claude_lint.ledger.passages import Passage
 
 BIAS = "bias"
-SURELY_FEW_FILES = 0.55
-_BULK_CHARS = 1_500
-_MOST_BULK = 1.5
-_SECTION_SHARE = 0.3
-_FILE_SHARE = 0.25
 
 
 class Relevance(NamedTuple):
     leaving: Mapping[str, float]
     scoping: Mapping[str, float]
 
-    def can_leave(self, passages: Sequence[Passage]) -> list[float]:
-        """For each passage of one file, the probability that a careful maintainer would move it out.
+    def can_leave(self, passages: Sequence[Passage]) -> float:
+        """The probability that a careful maintainer would move them out of the startup text."""
+        # They are judged together and one by one, since a part that must stay holds the rest back.
+        sizes = [len(passage.span.text) for passage in passages]
+        apart = fmean((_probability(self.leaving, features_of([passage])) for passage in passages), sizes)
+        return (apart + _probability(self.leaving, features_of(passages))) / 2 if passages[1:] else apart
 
-        Each leans towards its main section and, in a file with one topic, towards the file, so that topics stay whole.
-        """
-        scores = {passage: _score(self.leaving, features_of(passage)) + _bulk(passage) for passage in passages}
-
-        def mean(group: Sequence[Passage]) -> float:
-            return sum(scores[each] * len(each.span.text) for each in group) / sum(
-                len(each.span.text) for each in group
-            )
-
-        of_file, file_share = mean(passages), 0 if is_main(passages[0].entry) else _FILE_SHARE
-        return [
-            _probability(
-                (1 - _SECTION_SHARE - file_share) * scores[passage] + _SECTION_SHARE * of_section + file_share * of_file
-            )
-            for section in by_main_section(passages)
-            for of_section in [mean(section)]
-            for passage in section
-        ]
-
-    def concerns_few_files(self, passages: Sequence[Passage], support: float = 0) -> float:
-        """The probability that they matter only for files that a pattern can name. `support` adds to its log odds."""
-        return _probability(_score(self.scoping, features_of_all(passages)) + support)
+    def concerns_few_files(self, passages: Sequence[Passage]) -> float:
+        """The probability that they matter only for files that a pattern can name."""
+        return _probability(self.scoping, features_of(passages))
 
 
 @cache
 def shipped() -> Relevance:
-    return Relevance(**json.loads(packaged_text("claude_lint.judgement.relevance", "weights.json")))
+    return Relevance(**json.loads(get_data(__name__, "weights.json") or b""))
 
 
-def _score(weights: Mapping[str, float], features: Features) -> float:
-    return weights[BIAS] + sum(value * weights[name] for name, value in features.items() if name in weights)
-
-
-def _bulk(passage: Passage) -> float:
-    """A long table or drawing is for looking things up, whatever its words. There are too few to fit a weight."""
-    lines = passage.span.text.splitlines()
-    chars = sum(len(line) for line in lines if line.lstrip().startswith(("|", "├", "│", "└")))
-    return min(chars / _BULK_CHARS, _MOST_BULK) if chars > max(_BULK_CHARS, len(passage.span.text)) * 0.7 else 0
-
-
-def _probability(score: float) -> float:
+def _probability(weights: Mapping[str, float], features: Features) -> float:
+    score = weights[BIAS] + sum(value * weights[name] for name, value in features.items() if name in weights)
     return (1 + math.tanh(score / 2)) / 2

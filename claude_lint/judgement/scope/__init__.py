@@ -1,5 +1,5 @@
 """Which part of the repository a text concerns, as `paths:` patterns that match files that exist."""
 
-from claude_lint.judgement.scope.proposal import Proposal, Scoper, rule_titles
+from claude_lint.judgement.scope.proposal import Proposal, Scoper
 
-__all__ = ["Proposal", "Scoper", "rule_titles"]
+__all__ = ["Proposal", "Scoper"]

@@ -2,12 +2,12 @@
 
 import re
 from functools import cache
+from pkgutil import get_data
 from typing import NamedTuple
 
 from claude_lint.regexes import deferred
-from claude_lint.resources import packaged_text
 
-_WORD = deferred(r"[a-z][a-z0-9]*")
+_WORD = deferred(r"[A-Z]+(?![a-z])|[A-Za-z][a-z0-9]*")
 
 
 class Topic(NamedTuple):
@@ -29,7 +29,7 @@ class Topics(NamedTuple):
 def vocabulary() -> Topics:
     import tomllib
 
-    data = tomllib.loads(packaged_text("claude_lint.judgement.scope", "topics.toml"))
+    data = tomllib.loads((get_data(__name__, "topics.toml") or b"").decode())
     topics = [
         Topic(name, name in data["spills-over"], *(fields.get(key, "").split() for key in Topic._fields[2:]))
         for name, fields in data["topics"].items()
@@ -39,6 +39,11 @@ def vocabulary() -> Topics:
 
 def singular(word: str) -> str:
     return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
+
+
+def words_of(name: str) -> set[str]:
+    """Of a file's name in any style, each in the singular."""
+    return {singular(word.lower()) for word in _WORD.findall(name)}
 
 
 class Title:

@@ -35,7 +35,7 @@ class Adviser:
         self._rules = {rule.name: rule for rule in rules}
         # An agent may not inherit the files that they come from.
         self._moves = [row for row in slimming.rows() if catalogue.is_always_sent(row.placement.cut.span)]
-        self._doubtful = [each for each in slimming.doubtful if catalogue.is_always_sent(each.passages[0].span)]
+        self._doubtful = [each for each in slimming.doubtful if catalogue.is_always_sent(each.unit.span)]
 
     def steps(self) -> Iterator[Html]:
         left = [finding for finding in self._catalogue.findings if not self._is_answered_by_moves(finding)]
@@ -56,13 +56,14 @@ class Adviser:
             )
 
     def choices(self, features: Sequence[Feature]) -> Iterator[Html]:
-        if doubtful := sorted(self._doubtful, key=lambda candidate: -candidate.tokens):
+        if doubtful := sorted(self._doubtful, key=lambda candidate: -candidate.unit.tokens):
             yield part(
                 "doubtful",
                 count=plural(len(doubtful), "passage"),
-                tokens=sum(candidate.tokens for candidate in doubtful),
+                tokens=sum(candidate.unit.tokens for candidate in doubtful),
                 items=(
-                    self._item(each.tokens, each.title, each.passages[0].span, remark=each.reason) for each in doubtful
+                    self._item(each.unit.tokens, each.unit.title, each.unit.span, remark=each.doubt)
+                    for each in doubtful
                 ),
                 command=shell(self._command("slim", "-i")),
             )

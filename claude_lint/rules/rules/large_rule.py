@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 
-from claude_lint.client.extensions import FOREIGN_SCOPE_KEYS
 from claude_lint.finding import Problem, Severity
+from claude_lint.judgement.frontmatter import find_damage
 from claude_lint.judgement.length import advice_for
 from claude_lint.judgement.strays import stray_place
-from claude_lint.ledger import Entry
+from claude_lint.ledger import Entry, Kind
 from claude_lint.rule import Context, Rule
-from claude_lint.syntax.patterns import patterns_in
 
 _CLEARLY_OVER = 1.5
 _MANUAL = "# Function reference\n\n| Function | Returns |\n|---|---|\n" + "".join(
@@ -43,7 +42,7 @@ class LargeRule(Rule):
         limit = context.thresholds["rule-tokens"]
         for family in context.ledger.memory.families:
             root = family[0]
-            if root.kind != "rule" or not root.is_fixed or _has_another_cause(root):
+            if root.kind is not Kind.RULE or not root.is_fixed or _has_another_cause(root):
                 continue
             if (tokens := sum(entry.known_tokens for entry in family if entry.is_fixed)) > limit:
                 message = f"this rule costs {tokens:,} tokens on every request (limit {limit:,})"
@@ -60,8 +59,5 @@ class LargeRule(Rule):
 
 def _has_another_cause(entry: Entry) -> bool:
     """It is no rule at all, or its author tried to scope it."""
-    frontmatter = entry.document.frontmatter if entry.document else None
-    if frontmatter is None or frontmatter.is_lost or stray_place(entry):
-        return True
-    patterns = (pattern.text for key in FOREIGN_SCOPE_KEYS for pattern in patterns_in(frontmatter.get(key)))
-    return not frontmatter.is_true("alwaysApply") and any(pattern.strip("*/.") for pattern in patterns)
+    document = entry.document
+    return not document or bool(document.foreign_scope_key or find_damage(document, Kind.RULE) or stray_place(entry))

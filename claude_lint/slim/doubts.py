@@ -1,0 +1,54 @@
+"""Signs in a unit's own text that it must always hold, or that it is only a part of something."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from claude_lint.judgement.prohibitions import PROHIBITION
+from claude_lint.regexes import deferred
+from claude_lint.slim.units import Unit
+
+_OPENING_CHARS = 350
+_LARGELY = 0.4
+_FORBIDS = deferred(rf"{PROHIBITION.pattern}|[❌🚫⛔]|^\W*(?i:no|avoid|don['’]?ts)\b")
+_INSISTS = deferred(
+    r"(?i)\b(?:mandatory|critical|non-negotiable|invariants?|must[- ](?:read|follow|know)|required|important|always"
+    r"|hard rules|golden rules?|guardrails?)\b|必須|必须|必读|必読|强制|厳守|重要|铁律|鉄則|필수|중요"
+)
+_SAYS_ALWAYS = deferred(
+    r"(?i)\b(?:mandatory|non-negotiable|no exceptions?|always[- ](?:appl|load|follow|on\b|read|in )|at all times"
+    r"|(?:appl(?:y|ies) to|for|in|on|before) (?:every|all|any|each) (?:\w+ )?"
+    r"(?:session|task|change|request|work|response)"
+    r"|must (?:always )?(?:be )?(?:follow|read|obey))"
+    r"|常に適用|必ず(?:守|従|読)|始终|必须遵[守循]|항상 적용|반드시 (?:준수|따)"
+)
+_STEP = deferred(r"(?i)\W*(?:step|phase|stage|part|ステップ|手順|步骤|단계) ?\d")
+
+
+def doubt_about(unit: Unit, introductions: Iterable[str] = ()) -> str:
+    """`introductions` are the headings and lines with which other files import it."""
+    document, opening = unit.entry.document, unit.span.text[:_OPENING_CHARS]
+    if document and document.always_applies:
+        return "its frontmatter says that it always applies"
+    is_insisted_on = _INSISTS.search(unit.title) or any(map(_INSISTS.search, introductions))
+    if is_insisted_on or any(map(_SAYS_ALWAYS.search, (opening, *introductions))):
+        return "it says that it is mandatory"
+    verdicts = list(_prohibitions(unit))
+    if _FORBIDS.search(unit.title) or sum(verdicts) > _LARGELY * len(verdicts):
+        return "it is largely prohibitions"
+    return "it is one step of several" if _STEP.match(unit.title) else ""
+
+
+def _prohibitions(unit: Unit) -> Iterator[bool]:
+    """For each paragraph, item and row, whether it forbids, or stands under a heading or lead-in that does."""
+    is_under_one = False
+    for block in (block for passage in unit.passages for block in passage.blocks):
+        if block.kind == "heading" or (not block.in_list and re.search(r"(?:[:：]\**|\*\*)$", block.content)):
+            is_under_one = bool(_FORBIDS.search(block.content))
+        elif block.content.startswith("|"):
+            header, _, *rows = [*block.content.splitlines(), ""][: max(2, block.content.count("\n") + 1)]
+            yield from (is_under_one or bool(_FORBIDS.search(f"{row}\n{header}")) for row in rows)
+        elif block.kind == "code" and block.language not in ("", "text", "markdown", "md"):
+            yield False
+        else:
+            lines = block.content.splitlines() if block.kind != "paragraph" else [block.content]
+            yield from (is_under_one or bool(_FORBIDS.search(line)) for line in lines if line.strip())
