@@ -19,7 +19,7 @@ from typing import Any
 
 from case_files import write_files
 
-from claude_lint.project.user import slug_of
+from claude_lint.client.transcripts import project_folder
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures" / "transcripts"
 SOURCE = Path(argparse.__file__).read_text()
@@ -58,7 +58,7 @@ def generate(project: Path, home: Path, wanted_bytes: int, result_bytes: int) ->
     """Returns the numbers of sessions, lines and bytes."""
     text = min((FIXTURES / "sessions").glob("*.jsonl")).read_text().replace("/home/dev/shop", str(project))
     sample = [*map(json.loads, text.splitlines())]
-    folder = home / ".claude" / "projects" / slug_of(str(project))
+    folder = home / ".claude" / "projects" / project_folder(str(project))
     sessions = lines = size = 0
     while size < wanted_bytes:
         written = [json.dumps(line, separators=(",", ":")) for line in session_lines(sample, sessions, result_bytes)]

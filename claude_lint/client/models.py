@@ -38,12 +38,19 @@ PRICES = {
     "claude-opus-4-8": Price(5, 0.50),
     "claude-opus-4-7": Price(5, 0.50),
     "claude-opus-4-6": Price(5, 0.50),
+    "claude-opus-4-1": Price(15, 1.50),
     "claude-sonnet-5-5": Price(2, 0.10),
     "claude-sonnet-5": Price(2, 0.20),
     "claude-sonnet-4-6": Price(3, 0.30),
-    "claude-haiku-5-5": Price(0.10, 0.01),  # for prompts of up to 100,000 tokens
+    "claude-haiku-5-5": Price(0.10, 0.01),
     "claude-haiku-4-5": Price(1, 0.10),
 }
+LONG_PROMPT_FACTORS = {"claude-haiku-5-5": (100_000, 5)}
+"""Past this many tokens, the whole request costs this many times as much."""
+FAST_MODE_FACTOR = 2
+OUTPUT_FACTOR = 5
+CACHE_WRITE_FACTOR, LONG_CACHE_WRITE_FACTOR = 1.25, 2.0
+"""Times the price of input, for a cache that lasts five minutes and one that lasts an hour."""
 
 
 class Model(NamedTuple):

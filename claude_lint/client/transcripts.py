@@ -11,30 +11,50 @@ WORKTREES = ".claude/worktrees"
 """Where the client makes worktrees of its own, which it also removes."""
 
 BOOKKEEPING = (
+    "agent-name",
+    "ai-title",
     "api-request",
     "api-request-blob",
     "api-request-route",
     "atis-latch",
+    "bridge-session",
     "call-started",
     "cost-state",
+    "custom-title",
     "file-history-snapshot",
     "last-prompt",
     "mode",
     "permission-mode",
+    "pr-link",
     "queue-operation",
-    "system",
+    "summary",
     "tools-used",
 )
 """Types of line that say nothing about use, or only repeat what other lines say."""
-
-AGENT_TOOLS = ("Agent", "Task")
-DEFAULT_AGENT = "general-purpose"
+UNSENT_ATTACHMENTS = ("prompt_snapshot", "command_permissions")
+PRINTING_EVENTS = ("SessionStart", "UserPromptSubmit")
+"""At these, a hook's plain output reaches the model."""
 NESTED_AGENTS_HOOK = "tool.call"
 """A nested AGENTS.md arrives as the output of a hook of this name."""
 
-CACHE_WRITE_FACTOR = 1.25
-LONG_CACHE_WRITE_FACTOR = 2.0
-"""Times the price of input, for a cache that lasts five minutes and one that lasts an hour."""
+AGENT_TOOLS = ("Agent", "Task")
+SHELL_TOOLS = ("Bash", "PowerShell")
+FILE_TOOLS = ("Read", "Edit", "Write", "Grep", "Glob")
+MAIN_ONLY_TOOLS = ("AskUserQuestion", "ScheduleWakeup", "Workflow")
+"""No subagent is given these."""
+DEFAULT_AGENT = "general-purpose"
+EDITOR_SERVER = "ide"
+"""Claude Code calls this server itself, for diagnostics, and no transcript shows that."""
+CONNECTOR_PREFIX, PLUGIN_SERVER_PREFIX = "claude_ai_", "plugin_"
+"""How the names of these servers begin in those of their tools."""
+
+CACHE_SECONDS, LONG_CACHE_SECONDS = 300, 3_600
+CACHE_VARIABLES = ("FORCE_PROMPT_CACHING_5M", "CLAUDE_CODE_PROMPT_CACHE_TTL")
+"""These beat the settings for the cache's lifetime."""
+COMPACTION_BUFFER = 33_000
+"""Compaction begins this many tokens short of the window."""
+SHELL_PREVIEW_CHARS = 2_250
+"""What the model gets in place of shell output that is past the limit."""
 
 
 def project_folder(absolute_path: str, chosen: str = "") -> str:

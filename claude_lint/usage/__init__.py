@@ -1,1 +1,4 @@
-"""`claude-lint usage`: what this machine's transcripts say was used, set beside the ledger."""
+"""`claude-lint usage`: where the input of this machine's sessions went, and what a change would have saved.
+
+files -> reader -> timelines -> attribution and replays -> tally -> account (with the ledger) -> advice
+"""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from claude_lint.ledger import Entry, Ledger
 from claude_lint.ledger.sources.hooks import HookRun
 from claude_lint.usage.tally import Tally
+from claude_lint.usage.timeline import Spend
 
 
 class HookUse(NamedTuple):
@@ -16,6 +17,8 @@ class HookUse(NamedTuple):
     """Those whose output reached the model."""
     mean_tokens: int
     most_tokens: int
+    cost: Spend
+    """In main conversations."""
 
     @property
     def name(self) -> str:
@@ -28,8 +31,10 @@ def hook_uses(ledger: Ledger, tally: Tally) -> Iterator[HookUse]:
     for (event, label), outputs in tally.hooks.items():
         most = ledger.count(outputs.longest) + 1
         mean = round(most * outputs.chars / outputs.runs / max(1, len(outputs.longest)))
-        yield HookUse(event, entries.pop((event, label), None), outputs.runs, mean, most)
-    yield from (HookUse(event, entry, 0, 0, 0) for (event, _), entry in entries.items() if entry.tokens is None)
+        yield HookUse(
+            event, entries.pop((event, label), None), outputs.runs, mean, most, tally.cost_of("hook", event, label)
+        )
+    yield from (HookUse(event, entry, 0, 0, 0, Spend()) for (event, _), entry in entries.items() if entry.is_open)
 
 
 def _label_of(run: HookRun) -> str:

@@ -1,204 +1,324 @@
-"""From the lines of transcripts to observations, one line at a time."""
+"""One pass over a session's transcripts, a line at a time."""
 
-import json
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from typing import Any
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Raw
 
 from claude_lint.client import transcripts as client
 from claude_lint.client.mcp import TOOL_PREFIX
-from claude_lint.project.records import compact
-from claude_lint.usage.lines import lines_of
-from claude_lint.usage.observations import Caching, HookOutput, Listed, Observation, Request, ServerText, Use
-from claude_lint.usage.sessions import Transcript
+from claude_lint.usage import lines
+from claude_lint.usage.lines import DAMAGE, Attachment, Block, Input, Line, Message, decode
+from claude_lint.usage.timeline import HookOutput, Offer, Part, Request, Session, Timeline, Use, UseKind
 
-_BUFFER_BYTES = 1024 * 1024
-_LINES_PER_REPORT = 2_000
-_HEAD_BYTES = 600
-_MAX_TOKENS = 10**9
 _BOOKKEEPING = tuple(f'{{"type":"{kind}"'.encode() for kind in client.BOOKKEEPING)
-_TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z")
+_MAX_MENTIONS = 50_000
+_MENTIONING_BYTES = 64 * 1024
+_MENTION = re.compile(r'(?:[">]/?| /)([\w:.-]{1,300})(?![\w:./-]|":)')
 _COMMAND = re.compile(r"<command-message>[^<]*</command-message>\s*<command-name>/?([^<]{1,300})</command-name>")
+_TYPED = re.compile(r"(?:<command-name>)?/([\w:.-]{1,300})(?![^\s<])")
+_NOTIFICATION = re.compile(r"<task-notification>.{0,300}?<tool-use-id>([\w-]+)<", re.DOTALL)
 _MARKDOWN_PATH = re.compile(r"(?<![\w./-])[\w./-]+\.md\b")
-_NESTED_FILE = re.compile(r"Contents of (.+):\n")
-_decode = json.JSONDecoder().decode
+_NESTED_FILE = re.compile(r"^Contents of (.+):$", re.MULTILINE)
+# Whatever these do not follow is left unnamed, since a word in the wrong place could be a secret.
+_WORD = r"""(?:"[^"\\`(]*"|'[^']*'|[^\s"'`()\\;&|<>])+"""
+_PREAMBLE = rf"#[^\n]*\n|(?:cd|export|set|source)(?: +{_WORD})+ *(?:&&|;|\n)|\w+={_WORD}(?: *(?:&&|;))?(?=\s)|\("
+_PROGRAM = re.compile(rf"(?:\s*(?:{_PREAMBLE}))*\s*(?:[\w.~/-]*/)?([\w.+-]{{1,40}})(?![^\s;])")
 
 
-class TranscriptReader:
-    """A fork's transcript starts with copies of its parent's lines, so one reader must see them all."""
-
-    def __init__(self, since: str, advance: Callable[[int], None]) -> None:
-        self.since = since
-        self._advance = advance
-        self._seen: set[int] = set()
-        self.skipped: Counter[str] = Counter()
-        self.understood = 0
-        """Lines of conversation, of any date."""
-        self.replies = 0
-        """Lines of main conversations' replies since the date, copies included."""
-
-    def read(self, transcript: Transcript) -> Iterator[Observation]:
-        thread, reported = _Thread(self, transcript.agent), 0
+def read_session(paths: list[Path]) -> Session:
+    """The session's own transcript comes first, then its subagents'."""
+    reader = _Reader(paths[0].stem)
+    for path in paths:
         try:
-            with transcript.path.open("rb", _BUFFER_BYTES) as file:
-                for number, line in enumerate(lines_of(file), 1):
-                    if number % _LINES_PER_REPORT == 0:
-                        self._advance(file.tell() - reported)
-                        reported = file.tell()
-                    if not line:
-                        self.skipped["too_long"] += 1
-                    elif not thread.can_pass_over(line):
-                        try:
-                            yield from thread.measure(_decode(line.decode().removeprefix("\ufeff")))
-                        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                            self.skipped["damaged"] += 1
+            reader.read(path, "" if path is paths[0] else path.stem.removeprefix("agent-"))
         except OSError:
-            self.skipped["unreadable_files"] += 1
-        self._advance(transcript.size - reported)
+            reader.session.skipped["unreadable_files"] += 1
+            reader.session.is_partial = True
+    return reader.finish()
 
-    def is_new(self, identity: str) -> bool:
-        """Only hashes are kept, which halves the memory."""
-        known = len(self._seen)
-        self._seen.add(hash(identity))
-        return len(self._seen) > known
+
+class _Reader:
+    def __init__(self, name: str) -> None:
+        self.session = Session(name, Counter())
+        self.launched: dict[str, str] = {}
+        """The type of each agent that a call started, by its id."""
+        self._threads = {"": _Thread(self, None)}
+        self._main_agent = ""
+
+    def read(self, path: Path, agent_id: str) -> None:
+        if agent_id:
+            # Its own file is fuller than any `progress` lines that the parent has.
+            self._threads[agent_id] = _Thread(self, _agent_beside(path) or self.launched.get(agent_id, ""))
+        for data in lines.lines_of(path):
+            if data.startswith(_BOOKKEEPING) and data.endswith(b"}\n"):
+                continue
+            try:
+                self._take(decode(data, Line), data, agent_id)
+            except DAMAGE:
+                if not data.isspace():
+                    self._skip("too_long" if len(data) == lines.MAX_LINE_BYTES else "damaged", data)
+
+    def finish(self) -> Session:
+        session = self.session
+        for agent_id, thread in self._threads.items():
+            timeline = thread.timeline
+            if timeline.requests:
+                if agent_id:
+                    timeline.agent = self.launched.get(agent_id) or timeline.agent or client.DEFAULT_AGENT
+                # A forked skill, a workflow and `--agent` run an agent without a call.
+                if (agent := timeline.agent or self._main_agent) and agent_id not in self.launched:
+                    session.uses.append(Use(timeline.requests[0].id, timeline.requests[-1].time, "agent", agent))
+                session.timelines.append(timeline)
+        return session
+
+    def note_mentions(self, data: bytes | Raw) -> None:
+        if len(self.session.mentions) > _MAX_MENTIONS:
+            self.session.is_partial = True
+        else:
+            self.session.mentions.update(_MENTION.findall(str(memoryview(data)[:_MENTIONING_BYTES], errors="replace")))
+
+    def _skip(self, why: str, data: bytes) -> None:
+        self.session.skipped[why] += 1
+        self.note_mentions(data)
+
+    def _take(self, line: Line, data: bytes, agent_id: str) -> None:
+        agent_id = agent_id or (line.agent_id or "inline" if line.is_sidechain else "")
+        match line.type:
+            case "assistant" | "user" | "attachment":
+                if not agent_id:
+                    self.session.id, self.session.version = line.session_id or self.session.id, line.version
+                self._thread(agent_id).take(line, data)
+                self.session.understood += 1
+            case "progress":
+                if line.data and line.data.type == "agent_progress":
+                    call = self._threads[""].calls.get(line.parentToolUseID or "")
+                    inner = decode(line.data.message, Line)
+                    inner.cwd = line.cwd
+                    self._thread(line.data.agent_id or "inline", call.detail if call else "").take(inner, data)
+            case "system":
+                self._thread(agent_id).is_compacted |= line.subtype == "compact_boundary"
+            case "api-request-shape" if line.shape:
+                self._thread(agent_id).define(line.shape.tools)
+            case "agent-setting":
+                self._main_agent = line.agent_setting
+            case kind if kind not in client.BOOKKEEPING:
+                self._skip("unknown", data)
+
+    def _thread(self, agent_id: str, agent: str = "") -> "_Thread":
+        if agent_id not in self._threads:
+            self._threads[agent_id] = _Thread(self, agent)
+        return self._threads[agent_id]
 
 
 class _Thread:
-    """One conversation."""
+    """One conversation, while it is being read."""
 
-    def __init__(self, reader: TranscriptReader, agent: str | None) -> None:
-        self._reader = reader
-        self._agent = agent
-        self._opening = _MAX_TOKENS
-        """The size of its smallest request so far."""
-        self._pending: dict[str, Use] = {}
-        """Calls of skills and agents, which count unless their result is an error."""
-        self._last_hook = ""
+    def __init__(self, reader: _Reader, agent: str | None) -> None:
+        self.timeline = Timeline(agent)
+        self.is_compacted = False
+        self.calls: dict[str, Part] = {}
+        """What each call's result will be."""
+        self._reader, self._session = reader, reader.session
+        self._requests: dict[str, Request] = {}
+        self._parts: list[Part] = []
+        self._adding_hooks: list[str] = []
+        self._last_skill = ""
+        self._line, self._time = Line(""), 0.0
 
-    def can_pass_over(self, line: bytes) -> bool:
-        """Most bytes are in tools' results and in copies of requests, which need not be parsed."""
-        if not line.endswith(b"}\n"):
-            return line.isspace()
-        if line.startswith(_BOOKKEEPING):
-            return True
-        return not self._pending and line.find(b'"type":"tool_result"', 0, _HEAD_BYTES) > 0
+    def take(self, line: Line, data: bytes) -> None:
+        if not line.timestamp:
+            raise ValueError("no time")
+        self._line, self._time = line, line.timestamp.timestamp()
+        if line.type == "assistant" and line.message:
+            self._reply(line.message)
+        elif line.type == "user" and line.message:
+            for block in _blocks(line.message):
+                self._parts.append(self._result(block) if block.type == "tool_result" else self._turn(block))
+        elif line.attachment:
+            self._attach(line.attachment, data)
+        else:
+            raise ValueError("no content")
 
-    def measure(self, line: Any) -> Iterator[Observation]:
-        kind = line["type"]
-        if kind == "api-request-shape":
-            yield from _definitions(line)
-        elif kind in ("assistant", "user", "attachment"):
-            time = line["timestamp"]
-            if not _TIME.fullmatch(time):
-                raise ValueError(time)
-            if kind == "assistant":
-                yield from self._reply(line, time)
-            elif kind == "user":
-                yield from self._once(line, time, list(self._turn(line, time)))
+    def define(self, tools: list[lines.Tool]) -> None:
+        for tool in (tool for tool in tools if not tool.defer_loading):
+            if tool.name.startswith(TOOL_PREFIX):
+                schema = str(tool.input_schema, errors="replace")
+                self._offer("definition", tool.name, f"{tool.name} {tool.description} {schema}")
             else:
-                yield from _listings(line["attachment"], time)
-                yield from self._once(line, time, list(self._arrivals(line, time)))
-            self._reader.understood += 1
-        elif kind not in client.BOOKKEEPING:
-            self._reader.skipped["unknown"] += 1
+                self._offer("tool", tool.name)
 
-    def _once(self, line: Any, time: str, found: list[Observation]) -> list[Observation]:
-        return found if found and time >= self._reader.since and self._reader.is_new(line["uuid"]) else []
+    def _offer(self, kind: str, name: str, text: str = "") -> None:
+        self.timeline.offers.setdefault((kind, name), Offer(len(self.timeline.requests), text))
 
-    def _reply(self, line: Any, time: str) -> Iterator[Observation]:
-        message, reader = line["message"], self._reader
-        usage = message["usage"]
-        fresh, read = _count(usage["input_tokens"]), _count(usage.get("cache_read_input_tokens"))
-        total = fresh + read + _count(usage.get("cache_creation_input_tokens"))
-        self._opening = min(self._opening, total or _MAX_TOKENS)
-        if time < reader.since:
-            return
-        agent = self._agent or (client.DEFAULT_AGENT if line.get("isSidechain") else None)
-        reader.replies += agent is None
-        # Each block of a reply repeats its usage. Copies from before a compaction, and error notices, have none.
-        if total and reader.is_new(message["id"]):
-            unread, uncached = max(0, self._opening - read), max(0, self._opening - (total - fresh))
-            is_long_lived = bool((usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens"))
-            yield Request(total, Caching(agent, _text(message["model"]), unread, uncached, is_long_lived))
-        calls = (block for block in message["content"] if block["type"] == "tool_use")
-        yield from self._once(line, time, [use for call in calls for use in self._call(call, line, time)])
+    def _use(self, kind: UseKind, name: str, call: str = "") -> None:
+        self._session.uses.append(Use(f"{self._line.uuid} {call}", self._time, kind, name))
 
-    def _call(self, block: Any, line: Any, time: str) -> Iterator[Observation]:
-        tool, given = block["name"], block["input"]
+    # Replies
+
+    def _reply(self, message: Message) -> None:
+        if not (usage := message.usage):
+            raise ValueError("no usage")
+        # Each block of a reply has a line of its own, which repeats the usage.
+        request = self._requests.get(message.id) or self._request(message, usage)
+        request.reply_tokens = max(request.reply_tokens, usage.output_tokens or 0)
+        request.is_reply_counted |= bool(message.stop_reason)
+        for block in _blocks(message):
+            request.reply_bytes += len(block.text) + len(block.thinking) + len(block.input)
+            if block.type == "tool_use":
+                self.timeline.tools.add(block.name)
+                self.calls[block.id] = Part("tool", block.name, self._call(block))
+        if skill := self._line.attribution_skill:
+            self._session.mentions.add(skill)
+
+    def _request(self, message: Message, usage: lines.Usage) -> Request:
+        read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
+        requests, size = self.timeline.requests, read + written + (usage.input_tokens or 0)
+        if written:
+            is_long_lived = bool((usage.cache_creation or {}).get("ephemeral_1h_input_tokens"))
+        else:
+            is_long_lived = bool(requests) and requests[-1].is_long_lived
+        request = Request(message.id, self._time, message.model, size, read, written, is_long_lived)
+        if size:  # Notices of errors have none, nor have a fork's copies from before a compaction.
+            request.is_fast, request.effort = usage.speed == "fast", str(self._line.effort or "")
+            request.parts, request.follows_compaction = self._parts, self.is_compacted
+            self._parts, self._adding_hooks, self.is_compacted, self._last_skill = [], [], False, ""
+            self._requests[message.id] = request
+            requests.append(request)
+        return request
+
+    def _call(self, block: Block) -> str:
+        """Notes any use, and returns the detail of the result."""
+        tool, cwd = block.name, self._line.cwd
         if tool.startswith(TOOL_PREFIX):
-            yield Use("mcp", tool, time)
+            self._use("mcp", tool, block.id)
+        elif tool == "Read":
+            path = os.path.join(cwd, str(decode(block.input, Input).file_path))
+            if path.endswith(".md"):
+                self._use("doc", path, block.id)
+            return path
+        elif tool in client.SHELL_TOOLS:
+            command = str(decode(block.input, Input).command)
+            for path in set(_MARKDOWN_PATH.findall(command)) if ".md" in command else ():
+                self._use("doc", os.path.join(cwd, path), block.id)
+            return program[1] if (program := _PROGRAM.match(command)) else ""
         elif tool == "Skill":
-            self._pending[block["id"]] = Use("skill", str(given.get("skill")).removeprefix("/"), time)
+            return str(decode(block.input, Input).skill).removeprefix("/")
         elif tool in client.AGENT_TOOLS:
-            self._pending[block["id"]] = Use("agent", str(given.get("subagent_type") or client.DEFAULT_AGENT), time)
-        elif tool == "Read" and str(given.get("file_path")).endswith(".md"):
-            yield Use("doc", os.path.join(line["cwd"], given["file_path"]), time)
-        elif tool == "Bash" and ".md" in (command := str(given.get("command"))):
-            paths = dict.fromkeys(_MARKDOWN_PATH.findall(command))
-            yield from (Use("doc", os.path.join(line["cwd"], path), time) for path in paths)
+            return str(decode(block.input, Input).subagent_type or client.DEFAULT_AGENT)
+        elif "McpResource" in tool and (server := decode(block.input, Input).server):
+            self._use("server", str(server), block.id)
+        elif tool not in client.FILE_TOOLS:
+            self._reader.note_mentions(block.input)
+        return ""
 
-    def _turn(self, line: Any, time: str) -> Iterator[Observation]:
-        content = line["message"]["content"]
-        for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
-            if block["type"] == "text" and (command := _COMMAND.match(block["text"])):
-                yield Use("mcp" if command[1].startswith(TOOL_PREFIX) else "skill", command[1], time)
-            elif block["type"] == "tool_result":
-                use, result = self._pending.pop(block["tool_use_id"], None), line.get("toolUseResult")
-                if use and not block.get("is_error"):
-                    # The client forgives the model's spelling of an agent's name.
-                    name = result.get("agentType") if use.kind == "agent" and isinstance(result, dict) else None
-                    yield use._replace(name=_text(name or use.name))
+    # What is added between replies
 
-    def _arrivals(self, line: Any, time: str) -> Iterator[Observation]:
-        attachment = line["attachment"]
-        kind = attachment["type"]
-        if kind == "nested_memory":
-            yield Use("memory", _text(attachment["path"]), time)
-        elif kind == "file":
-            yield Use("doc", _text(attachment["filename"]), time)
-        elif attachment.get("hookName") == client.NESTED_AGENTS_HOOK:
-            matches = map(_NESTED_FILE.match, attachment["content"])
-            yield from (Use("memory", match[1], time) for match in matches if match)
-        elif kind.startswith("hook_"):
-            # Added context does not name its hook, but comes straight after a line that does.
-            self._last_hook = _text(attachment.get("blockingError", attachment).get("command", self._last_hook))
-            if rendered := line.get("rendered"):
-                text = "\n".join(part["content"] for part in rendered)
-                text = text.removeprefix("<system-reminder>\n").removesuffix("\n</system-reminder>")
-                yield HookOutput(_text(attachment["hookEvent"]), self._last_hook, text)
+    def _result(self, block: Block) -> Part:
+        call = self.calls.get(block.tool_use_id) or Part("other")
+        if call.name == "Skill" and not block.is_error:
+            self._last_skill = call.detail
+            self._use("skill", call.detail, block.tool_use_id)
+        elif call.name in client.AGENT_TOOLS and not block.is_error:
+            agent = _agent_in(self._line.tool_use_result)
+            call.detail = agent.agent_type or call.detail  # Claude Code forgives the model's spelling.
+            self._use("agent", call.detail, block.tool_use_id)
+            if agent.agent_id:
+                self._reader.launched[agent.agent_id] = call.detail
+        return Part(call.kind, call.name, call.detail, lines.size_of(block))
+
+    def _turn(self, block: Block) -> Part:
+        size = lines.size_of(block)
+        if command := _COMMAND.match(block.text):
+            self._last_skill = command[1]
+            self._use("mcp" if command[1].startswith(TOOL_PREFIX) else "skill", command[1])
+        elif typed := _TYPED.match(block.text):
+            self._use("typed", typed[1])
+        elif (report := _NOTIFICATION.match(block.text)) and (call := self.calls.get(report[1])):
+            return Part(call.kind, call.name, call.detail, size)
+        if not self._line.is_meta:
+            return Part("prompt", size=size)
+        call = self.calls.get(self._line.sourceToolUseID)
+        skill = call.detail if call and call.name == "Skill" else self._last_skill
+        return Part("skill" if skill else "other", skill, size=size)
+
+    def _attach(self, attachment: Attachment, data: bytes) -> None:
+        if attachment.type in client.UNSENT_ATTACHMENTS:
+            return
+        text = "\n".join(str(each.get("content")) for each in self._line.rendered or ())
+        part = Part("other", attachment.type, size=len(text) or len(data))
+        if attachment.type == "nested_memory":
+            self._use("memory", attachment.path)
+            part.kind, part.name = "memory", ""
+        elif attachment.type == "file":
+            self._use("doc", attachment.filename)
+            part.kind, part.name, part.detail = "prompt", "@", attachment.filename
+        elif attachment.hook_name == client.NESTED_AGENTS_HOOK:
+            for path in _NESTED_FILE.findall("\n".join(_texts_of(attachment))):
+                self._use("memory", path)
+            part.kind, part.name = "memory", ""
+        elif attachment.type.startswith("hook_"):
+            self._hook(attachment, text)
+            return
+        elif not self._list(attachment):
+            self._reader.note_mentions(data[data.find(b'"attachment"') :].partition(b'"uuid"')[0])
+        self._parts.append(part)
+
+    def _hook(self, attachment: Attachment, rendered: str) -> None:
+        # Added context does not name its hooks. It follows their own lines, with a text for each that printed some.
+        label = str(attachment.blocking_error.get("command", attachment.command))
+        if "additionalContext" in attachment.stdout:
+            self._adding_hooks.append(label)
+        texts = _texts_of(attachment)
+        if rendered and len(texts) < 2:
+            texts = [rendered.removeprefix("<system-reminder>\n").removesuffix("\n</system-reminder>")]
+        for index, text in enumerate(filter(None, texts)):
+            own = label or (self._adding_hooks.pop(0) if self._adding_hooks else "")
+            self._parts.append(Part("hook", attachment.hook_event, own, len(text.encode())))
+            output = HookOutput(f"{self._line.uuid} {index}", self._time, attachment.hook_event, own, text)
+            self._session.hooks.append(output)
+
+    def _list(self, attachment: Attachment) -> bool:
+        """Whether it is a listing."""
+        match attachment.type:
+            case "skill_listing":
+                offers = [("skill", name, "") for name in attachment.names or ()]
+            case "agent_listing_delta":
+                offers = [("agent", name, "") for name in attachment.added_types]
+            case "deferred_tools_delta":
+                offers = [("name", name, name) for name in attachment.added_names if name.startswith(TOOL_PREFIX)]
+            case "mcp_instructions_delta":
+                blocks = zip(attachment.added_names, attachment.added_blocks, strict=True)
+                offers = [("instructions", name, text) for name, text in blocks]
+            case _:
+                return False
+        for offer in offers:
+            self._offer(*offer)
+        return True
 
 
-def _listings(attachment: Any, time: str) -> Iterator[Observation]:
-    """Of any date, since they stay in the conversation."""
-    match attachment["type"]:
-        case "skill_listing":
-            yield Listed("skill", [*map(_text, attachment["names"])])
-        case "agent_listing_delta":
-            yield Listed("agent", [*map(_text, attachment["addedTypes"])])
-        case "deferred_tools_delta":
-            names = (name for name in attachment["addedNames"] if name.startswith(TOOL_PREFIX))
-            yield from (ServerText("name", name, name, time) for name in names)
-        case "mcp_instructions_delta":
-            blocks = zip(attachment["addedNames"], attachment["addedBlocks"], strict=True)
-            yield from (ServerText("instructions", _text(name), _text(block), time) for name, block in blocks)
+def _blocks(message: Message) -> list[Block]:
+    return [Block("text", message.content)] if isinstance(message.content, str) else message.content
 
 
-def _definitions(line: Any) -> Iterator[Observation]:
-    for tool in line["shape"].get("tools", ()):
-        if tool["name"].startswith(TOOL_PREFIX) and not tool.get("defer_loading"):
-            definition = compact({key: tool.get(key) for key in ("name", "description", "input_schema")})
-            yield ServerText("definition", tool["name"], definition, _text(line["timestamp"]))
+def _texts_of(attachment: Attachment) -> list[str]:
+    """What a hook sent to the model. Older versions do not record that as `rendered`."""
+    if attachment.type == "hook_additional_context" and isinstance(attachment.content, list):
+        return [*map(str, attachment.content)]
+    if attachment.type == "hook_success" and attachment.hook_event in client.PRINTING_EVENTS:
+        return [str(attachment.content)]
+    return [str(attachment.blocking_error.get("blockingError", ""))]
 
 
-def _text(value: Any) -> str:
-    if not isinstance(value, str):
-        raise TypeError(value)
-    return value
+def _agent_in(data: bytes | Raw) -> lines.Agent:
+    with suppress(*DAMAGE):
+        return decode(data, lines.Agent)
+    return lines.Agent()
 
 
-def _count(value: Any) -> int:
-    if value is not None and not (type(value) is int and 0 <= value < _MAX_TOKENS):
-        raise ValueError(value)
-    return value or 0
+def _agent_beside(transcript: Path) -> str:
+    path = transcript.with_suffix(".meta.json")
+    return _agent_in(path.read_bytes()).agent_type if path.is_file() else ""

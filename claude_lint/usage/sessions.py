@@ -1,28 +1,36 @@
-"""Finding the transcripts of one project, in all its checkouts and subfolders."""
+"""Finding the transcripts of a project, in all its checkouts and subfolders, and reading them in parallel."""
 
-import json
+import os
 import posixpath
+import re
+import signal
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from claude_lint.client import transcripts as client
 from claude_lint.errors import UnreadableError
-from claude_lint.project.user import main_worktree, slug_of
+from claude_lint.project.user import main_worktree
 from claude_lint.tree import Tree
-from claude_lint.usage.lines import lines_of
+from claude_lint.usage.lines import DAMAGE, Line, decode, lines_of
+from claude_lint.usage.reader import read_session
+from claude_lint.usage.timeline import Session
 
 _OPENING_LINES = 200
+_BYTES_PER_WORKER = 100 * 10**6
+"""Less is read before another process has started."""
+_MAX_WORKERS = 3
+_READ_AHEAD = 16
 
 
-class Transcript(NamedTuple):
-    path: Path
+class Transcripts(NamedTuple):
+    """A session's own, then its subagents'."""
+
     size: int
-    agent: str | None = None
-    """For a subagent's."""
+    paths: list[Path]
 
 
 class Checkouts:
@@ -37,46 +45,66 @@ class Checkouts:
             with suppress(UnreadableError):
                 link = tree.join(place, tree.source(f"{place}/gitdir").text.strip())
                 roots.add(posixpath.dirname(tree.absolute(link)))
-        self.roots = sorted(roots, key=len, reverse=True)
+        self._roots = sorted(roots, key=len, reverse=True)
 
     def path_of(self, absolute: str) -> str:
         """As this checkout names it."""
-        tree, path = self._tree, self._tree.join(".", Path(absolute).as_posix())
-        inside = next(filter(None, (tree.relative(path, root) for root in self.roots)), path)
+        # On Windows, an editor's terminal spells the drive in lower case.
+        absolute = re.sub("^[a-z]:", lambda drive: drive[0].upper(), Path(absolute).as_posix())
+        tree, path = self._tree, self._tree.join(".", absolute)
+        inside = next(filter(None, (tree.relative(path, root) for root in self._roots)), path)
         if inside.startswith(f"{client.WORKTREES}/"):
             return inside.removeprefix(f"{client.WORKTREES}/").partition("/")[2] or "."
         return inside
 
+    def started_in(self, folder: str, transcript: Path) -> bool:
+        """Or below it, but not in another repository, which this one's settings do not reach.
 
-def find_sessions(tree: Tree, folder: str, projects: Path, since: datetime) -> Iterator[list[Transcript]]:
-    """Each session's own transcript, then its subagents'."""
-    checkouts = Checkouts(tree)
-    slugs = tuple(slug_of(root)[: client.MAX_SLUG] for root in checkouts.roots)
-    for path in sorted(
-        path for each in projects.glob("*") if each.name.startswith(slugs) for path in each.glob("*.jsonl")
-    ):
-        status = path.stat() if path.is_file() else None
-        if status is None or status.st_mtime < since.timestamp():
-            continue
-        # Different paths can have the same slug, so the folder's name decides only where the file does not say.
-        if start := _starting_folder(path):
-            is_ours = tree.relative(checkouts.path_of(start), folder) is not None
-        else:
-            is_ours = path.parent.name == slug_of(tree.absolute(folder))
-        if is_ours:
-            agents = filter(Path.is_file, sorted(path.with_suffix("").glob("subagents/**/agent-*.jsonl")))
-            yield [Transcript(path, status.st_size), *(Transcript(p, p.stat().st_size, _agent_of(p)) for p in agents)]
+        The folder that holds a transcript can have any name, so that decides only where the file does not say.
+        """
+        tree, start = self._tree, _starting_folder(transcript)
+        if not start:
+            return transcript.parent.name == client.project_folder(tree.absolute(folder))
+        rest = tree.relative(self.path_of(start), folder)
+        steps = [Path(rest), *Path(rest).parents][:-1] if rest else []
+        return bool(rest) and not any(os.path.exists(Path(tree.absolute(folder), step, ".git")) for step in steps)
 
 
-def _starting_folder(path: Path) -> str | None:
-    with suppress(OSError), path.open("rb") as file:
-        for line in islice(lines_of(file), _OPENING_LINES):
-            with suppress(ValueError, RecursionError, LookupError, TypeError):
-                return str(json.loads(line)["cwd"])
-    return None
+def recent_transcripts(projects: Path, since: float) -> Iterator[Path]:
+    return (path for path in projects.glob("*/*.jsonl") if os.path.isfile(path) and path.stat().st_mtime >= since)
 
 
-def _agent_of(path: Path) -> str:
-    with suppress(OSError, ValueError, RecursionError, LookupError, TypeError):
-        return str(json.loads(path.with_suffix(".meta.json").read_bytes())["agentType"])
-    return client.DEFAULT_AGENT
+def with_subagents(transcript: Path) -> Transcripts:
+    agents = sorted(transcript.with_suffix("").glob("subagents/**/agent-*.jsonl"))
+    paths = [transcript, *filter(os.path.isfile, agents)]
+    return Transcripts(sum(path.stat().st_size for path in paths), paths)
+
+
+def read_sessions(sessions: list[Transcripts]) -> Iterator[Session]:
+    """In order."""
+    size = sum(session.size for session in sessions)
+    workers = min(os.cpu_count() or 1, _MAX_WORKERS, size // _BYTES_PER_WORKER)
+    if workers < 2:
+        yield from (read_session(session.paths) for session in sessions)
+        return
+    from concurrent.futures import Future, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # A new interpreter would otherwise look for its imports in the working directory, which is the project.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    with ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        pending: deque[Future[Session]] = deque()
+        for session in sessions:
+            pending.append(pool.submit(read_session, session.paths))
+            if len(pending) > _READ_AHEAD:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def _starting_folder(path: Path) -> str:
+    with suppress(OSError):
+        for data in islice(lines_of(path), _OPENING_LINES):
+            with suppress(*DAMAGE):
+                if folder := decode(data, Line).cwd:
+                    return folder
+    return ""

@@ -1,25 +1,35 @@
-"""Adding observations up. It grows with the configuration, not with the transcripts."""
+"""Adding sessions up. What is kept of one is only a hash of each request and use, by which copies are known."""
 
+import heapq
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
+from claude_lint.client import models
+from claude_lint.client import transcripts as client
 from claude_lint.client.mcp import TOOL_PREFIX
+from claude_lint.client.request import recording
+from claude_lint.ledger import Ledger
 from claude_lint.project.mcp import tool_prefix
-from claude_lint.usage.observations import Caching, HookOutput, Listed, Request, ServerText, Use
-from claude_lint.usage.reader import TranscriptReader
-from claude_lint.usage.sessions import Transcript
+from claude_lint.usage import replays
+from claude_lint.usage.attribution import carrying, charges, miss_between
+from claude_lint.usage.timeline import Key, Request, Session, Spend, Timeline, Use, added
 
-Key = tuple[str, str]
-"""A kind of use, and a name. A server's name is the prefix of its tools, and a file's is its path in the tree."""
+COSTLIEST_SESSIONS = 5
+CURRENT_VERSION = "version", "current"
+"""It stands for all of Claude Code's own features, in a session of the version that was recorded, or a later one."""
+_SERVER_PARTS = ("name", "definition", "instructions")
 
 
 @dataclass
 class Uses:
     count: int = 0
     sessions: int = 0
-    last: str = ""
+    last: float = 0
 
     @classmethod
     def of(cls, parts: Iterable["Uses"]) -> "Uses":
@@ -40,72 +50,187 @@ class Outputs:
 class Sighting:
     """What a server added to the latest session that had it."""
 
-    time: str = ""
-    texts: dict[tuple[str, str], str] = field(default_factory=dict)
+    time: float = 0
+    texts: dict[Key, str] = field(default_factory=dict)
     """By part and name."""
 
 
+class Growth(NamedTuple):
+    """A session's main conversation."""
+
+    dollars: float
+    start: float
+    sizes: list[int]
+
+
 class Tally:
-    def __init__(self, path_of: Callable[[str], str], server_prefixes: Iterable[str]) -> None:
-        self._path_of = lru_cache(4096)(path_of)
-        self._prefixes = sorted(server_prefixes, key=len, reverse=True)
-        self.sessions = 0
-        self.input_tokens = 0
-        self.requests: Counter[Caching] = Counter()
+    """A server's key is the prefix of its tools, and a file's is its path in the tree."""
+
+    def __init__(
+        self, ledger: Ledger, prices: Mapping[str, models.Price], since: float, path_of: Callable[[str], str]
+    ) -> None:
+        self._since = since
+        self.path_of = lru_cache(4096)(path_of)
+        self._price_of = cache(lambda model: models.nearest_price(models.find_model(model), prices))
+        self._prefixes = sorted(map(tool_prefix, ledger.servers.running), key=len, reverse=True)
+        self._names = {entry.name for entry in (*ledger.entries, *ledger.client_entries())}
+        self._names.update(skill.alias for skill in ledger.listing.lines)
+        self._server_of = lru_cache(4096)(self._prefix_of)
+        self._seen: set[int] = set()
+
+        self.sessions = self.understood = self.compactions = 0
+        self.skipped: Counter[str] = Counter()
+        self.input, self.output = Spend(), Spend()
+        self.priced_as: set[str] = set()
+        self.parts: dict[tuple[str, str, str], Spend] = defaultdict(Spend)
+        """By kind, name and detail, in main conversations."""
+        self.subagents: dict[str, Spend] = defaultdict(Spend)
+        self.misses: dict[str, Spend] = defaultdict(Spend)
+        self.costliest: list[Growth] = []
+
+        self.carried: dict[str | None, Spend] = defaultdict(Spend)
+        """What one token of configuration cost, by the agent that carried it. None is the main conversation."""
+        self.cached: dict[str | None, float] = defaultdict(float)
+        self.offered: dict[Key, Spend] = defaultdict(Spend)
+        """The same where this was offered, with a count of sessions. For a server, times its characters."""
+        self.listed: set[str] = set()
+        """The kinds of which any session has a listing."""
         self.uses: dict[Key, Uses] = defaultdict(Uses)
-        self.listed: dict[str, set[str]] = {}
-        """The skills and agents that any session offered."""
+        self.tools: dict[str | None, set[str]] = defaultdict(set)
         self.hooks: dict[tuple[str, str], Outputs] = defaultdict(Outputs)
         self.servers: dict[str, Sighting] = {}
+        self.mentions: set[str] = set()
+        """Known names that stand in what was not understood."""
+        self.is_partial = False
 
-    def add_session(self, reader: TranscriptReader, transcripts: list[Transcript]) -> None:
-        replies = reader.replies
-        used: set[Key] = set()
-        servers: dict[str, Sighting] = defaultdict(Sighting)
-        listings: set[Key] = set()
-        for observation in (each for transcript in transcripts for each in reader.read(transcript)):
-            match observation:
-                case Request(tokens, caching):
-                    self.input_tokens += tokens
-                    self.requests[caching] += 1
-                case Use():
-                    used.add(self._add_use(observation))
-                case HookOutput():
-                    self._add_output(observation)
-                case Listed(kind, names):
-                    listings.update((kind, name) for name in names)
-                case ServerText(part, name, text, time):
-                    sighting = servers[tool_prefix(name) if part == "instructions" else self._prefix_of(name)]
-                    sighting.time, sighting.texts[part, name] = max(sighting.time, time), text
-        if reader.replies > replies:
-            self._end_session(used, listings, servers)
+        self.with_window = {window: Spend() for window in (*replays.WINDOWS, ledger.auto_compact_window)}
+        self.with_lifetime: dict[tuple[bool, bool], Spend] = defaultdict(Spend)
+        """By whether it is for subagents, and whether it is the long one."""
+        self.latest: dict[bool, tuple[float, bool]] = {}
+        """The time of the last request, and whether its cache was long-lived, by whether it was a subagent's."""
+        self.on_one_model: dict[str, Spend] = defaultdict(Spend)
+        self.with_shell_limit = Spend()
 
-    def _end_session(self, used: set[Key], listings: set[Key], servers: dict[str, Sighting]) -> None:
-        self.sessions += 1
-        for key in used:
-            self.uses[key].sessions += 1
-        for kind, name in listings:
-            self.listed.setdefault(kind, set()).add(name)
-        for prefix, sighting in servers.items():
-            self.servers[prefix] = max(self.servers.get(prefix, sighting), sighting, key=lambda each: each.time)
+    def add(self, session: Session) -> None:
+        self.skipped += session.skipped
+        self.understood += session.understood
+        self.is_partial |= session.is_partial
+        timelines = [timeline for timeline in session.timelines if timeline.requests[-1].time >= self._since]
+        # A copy of a transcript has its session's id. A fork has its own, with copies of its parent's lines.
+        is_new = bool(timelines) and self._is_new(("session", session.id))
+        self.sessions += is_new
+        for key in {self._add_use(use) for use in session.uses if self._counts(use.time, use.id, use.kind, use.name)}:
+            self.uses[key].sessions += is_new
+        for output in session.hooks:
+            if self._counts(output.time, output.id):
+                outputs = self.hooks[output.event, output.label]
+                outputs.runs += 1
+                outputs.chars += len(output.text)
+                outputs.longest = max(outputs.longest, output.text, key=len)
+        for key in set[Key]().union(*(self._add_timeline(timeline, session.version) for timeline in timelines)):
+            self.offered[key].count += is_new
+            self.listed.add(key[0])
+            self._names.add(server_name(key[1]))
+        self.mentions |= session.mentions & self._names
+        self.mentions.update(self._server_of(name) for name in session.mentions if name.startswith(TOOL_PREFIX))
+
+    def cost_of(self, kind: str, name: str, detail: str = "") -> Spend:
+        """Of a hook's or a skill's text, whether it came at startup or later."""
+        keys = (kind, name, detail), ("startup", f"{kind} {name}", detail)
+        return added(self.parts.get(key, Spend()) for key in keys)
+
+    def _is_new(self, identity: tuple[str, ...]) -> bool:
+        known = len(self._seen)
+        self._seen.add(hash(identity))
+        return len(self._seen) > known
+
+    def _counts(self, time: float, *identity: str) -> bool:
+        return time >= self._since and self._is_new(identity)
 
     def _add_use(self, use: Use) -> Key:
-        name = use.name
+        key: Key = use.kind, use.name
         if use.kind in ("memory", "doc"):
-            name = self._path_of(name)
-        elif use.kind == "mcp":
-            name = self._prefix_of(name)
-        uses = self.uses[use.kind, name]
+            key = use.kind, self.path_of(use.name)
+        elif use.kind in ("mcp", "server"):
+            key = "mcp", self._server_of(use.name) if use.kind == "mcp" else tool_prefix(use.name)
+        uses = self.uses[key]
         uses.count, uses.last = uses.count + 1, max(uses.last, use.time)
-        return use.kind, name
+        return key
 
-    def _add_output(self, output: HookOutput) -> None:
-        outputs = self.hooks[output.event, output.label]
-        outputs.runs += 1
-        outputs.chars += len(output.text)
-        outputs.longest = max(outputs.longest, output.text, key=len)
+    def _add_timeline(self, timeline: Timeline, version: str) -> set[Key]:
+        """Returns what it offered."""
+        requests, agent = timeline.requests, timeline.agent
+        whole = added([self._price(request) for request in requests if self._counts(request.time, "", request.id)])
+        self.input.add(whole)
+        self.tools[agent] |= timeline.tools
+        self.compactions += sum([request.follows_compaction and request.counts for request in requests])
+        for before, request in pairwise(requests):
+            if request.counts and (miss := miss_between(before, request)):
+                extra = miss.tokens * (request.write_price - request.read_price)
+                self.misses[miss.cause].add(Spend(miss.tokens, extra, 1))
+        is_subagent, last = agent is not None, (requests[-1].time, requests[-1].is_long_lived)
+        self.latest[is_subagent] = max(self.latest.get(is_subagent, last), last)
+        self.with_lifetime[is_subagent, True].add(replays.with_long_cache(requests))
+        self.with_lifetime[is_subagent, False].add(replays.with_short_cache(requests))
+        if whole.count and agent:
+            self.subagents[agent].add(Spend(whole.tokens, whole.dollars, 1))
+        elif whole.count:
+            self._add_main(requests, whole)
+        return self._add_offers(timeline, version)
+
+    def _price(self, request: Request) -> Spend:
+        name, price = self._price_of(request.model)
+        self.priced_as.add(name)
+        limit, dearer = models.LONG_PROMPT_FACTORS.get(name, (0, 1))
+        factor = (dearer if request.size > limit else 1) * (models.FAST_MODE_FACTOR if request.is_fast else 1) / 1e6
+        request.counts, request.input_price, request.read_price = True, price.input * factor, price.cache_read * factor
+        self.output.tokens += request.reply_tokens
+        self.output.dollars += request.reply_tokens * request.input_price * models.OUTPUT_FACTOR
+        return Spend(request.size, request.dollars, 1)
+
+    def _add_main(self, requests: list[Request], whole: Spend) -> None:
+        for part, request, cost in charges(requests):
+            self.parts[part.kind, part.name, part.detail].add(cost)
+            if part.size > replays.SHELL_LIMIT and part.name == "Bash":
+                self.with_shell_limit.add(replays.with_shell_limit(part, request, cost))
+        sizes = [request.size for request in requests]
+        for window, saved in self.with_window.items():
+            if max(sizes) >= window - client.COMPACTION_BUFFER:
+                saved.add(replays.with_window(requests, window))
+        for skill, saved in replays.on_one_model(requests):
+            self.on_one_model[skill].add(saved)
+        growth = Growth(whole.dollars, requests[0].time, sizes)
+        self.costliest = heapq.nlargest(COSTLIEST_SESSIONS, [*self.costliest, growth])
+
+    def _add_offers(self, timeline: Timeline, version: str) -> set[Key]:
+        from_each, cached = carrying(timeline.requests)
+        self.carried[timeline.agent].add(from_each[0])
+        self.cached[timeline.agent] += cached
+        offered: set[Key] = set()
+        sightings: dict[str, Sighting] = defaultdict(lambda: Sighting(timeline.requests[-1].time))
+        for (kind, name), offer in timeline.offers.items():
+            key = kind, name
+            if kind in _SERVER_PARTS:
+                key = "mcp", tool_prefix(name) if kind == "instructions" else self._server_of(name)
+                sightings[key[1]].texts[kind, name] = offer.text
+            self.offered[key].add(from_each[offer.since].times(len(offer.text) or 1))
+            offered.add(key)
+        for prefix, sighting in sightings.items():
+            self.servers[prefix] = max(self.servers.get(prefix, sighting), sighting, key=lambda each: each.time)
+        if timeline.agent is None and _numbers_in(version) >= _numbers_in(recording()["client"]):
+            self.offered[CURRENT_VERSION].add(from_each[0])
+            offered.add(CURRENT_VERSION)
+        return offered
 
     def _prefix_of(self, tool: str) -> str:
         """A server's name may itself hold `__`, so the configured ones are tried first."""
         configured = next((prefix for prefix in self._prefixes if tool.startswith(prefix)), None)
         return configured or tool_prefix(tool.removeprefix(TOOL_PREFIX).partition("__")[0])
+
+
+def server_name(prefix: str) -> str:
+    return prefix.removeprefix(TOOL_PREFIX).removesuffix("__")
+
+
+def _numbers_in(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,9}", version)]

@@ -10,7 +10,7 @@ from itertools import count
 import pytest
 from case_files import markers_in, write_files
 
-from claude_lint.project.user import slug_of
+from claude_lint.client.transcripts import project_folder
 from claude_lint.usage.lines import MAX_LINE_BYTES
 
 IDS = count()
@@ -54,7 +54,7 @@ def session(repo, home):
             else json.dumps({"uuid": f"u{next(IDS)}", **common, **line}, separators=",:").encode()
             for line in lines
         )
-        name = f"projects/{slug_of(str(cwd))}/{name or next(IDS)}.jsonl"
+        name = f"projects/{project_folder(str(cwd))}/{name or next(IDS)}.jsonl"
         return write_files(config, {name: b"".join(line + b"\n" for line in encoded)}) / name
 
     return write
@@ -73,7 +73,7 @@ def samples(repo, home, checkout):
         str(path.relative_to(folder / "sessions")): path.read_bytes().replace(b"/home/dev/shop", bytes(repo.path))
         for path in (folder / "sessions").rglob("*.*")
     }
-    write_files(home / ".claude" / "projects" / slug_of(str(repo.path)), files)
+    write_files(home / ".claude" / "projects" / project_folder(str(repo.path)), files)
     write_files(home, {".claude.json": json.dumps({"projects": {str(repo.path): {"hasTrustDialogAccepted": True}}})})
     return json.loads((folder / "truth.json").read_bytes())
 
@@ -109,7 +109,7 @@ def test_it_agrees_with_what_happened_in_the_samples(samples, usage):
 
 def test_what_is_never_used_comes_first_and_its_settings_save_what_it_says(samples, repo, cli, usage, cost):
     text = cli("usage", "--since", "2020-01-01").out
-    assert text.index("too few") < text.index("never used\n") < text.index('"Agent(idle)"') < text.index("Fixed cost")
+    assert text.index("too few") < text.index("turn off 1 unused agent") < text.index("Where it went")
     unused, before = usage("--since", "2020-01-01")["never_used"], cost("--user")["fixed_tokens"]
     assert {item["name"] for item in unused["items"]} == {"unused", "idle"}
     repo.write({".claude/settings.local.json": json.dumps(unused["settings"])})
@@ -239,7 +239,7 @@ def test_it_shows_whether_moving_text_worked(repo, session, usage, cli):
     )
     report = usage()
     assert (report["nearly_always_loaded"], report["never_read"]) == (["lib/AGENTS.md"], ["docs/release.md"])
-    assert "lib/AGENTS.md: in 5 of 6 sessions" in cli("usage").out
+    assert "5 of 6  lib/AGENTS.md" in cli("usage").out
 
 
 def test_bad_lines_are_skipped_and_counted(session, usage, cli):
@@ -280,7 +280,7 @@ def test_it_proposes_no_deny_rule_that_would_cost_more_than_it_saves(repo, sessi
     session(reply())
     repo.write({".claude/agents/idle.md": agent % "Waits."})
     assert usage()["never_used"] == {"items": [{"kind": "agent", "name": "idle"}], "settings": {}, "tokens_saved": 0}
-    assert "removing its file" in cli("usage").out
+    assert "remove its file" in cli("usage").out
     repo.write({".claude/agents/idle.md": agent % ("Waits a long time. " * 100)})
     assert usage()["never_used"]["settings"] == {"permissions": {"deny": ["Agent(idle)"]}}
 

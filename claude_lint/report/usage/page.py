@@ -1,0 +1,103 @@
+"""As one page, from the cost page's parts. Users' text enters only through those, which escape it."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from hashlib import sha256
+from posixpath import basename
+
+from claude_lint import __version__
+from claude_lint.report.page.markup import Html, asset, folded, part, prose
+from claude_lint.report.page.picture import track
+from claude_lint.report.usage import words
+from claude_lint.resources import packaged_text
+from claude_lint.usage.account import Account
+from claude_lint.usage.advice import Advice
+from claude_lint.usage.tally import Growth
+from claude_lint.usage.timeline import Spend
+from claude_lint.wording import plural
+
+_ROWS, _MOST_ROWS = 6, 40
+_POINTS = 400
+
+
+def render(account: Account, advice: list[Advice], since: str) -> str:
+    costliest = account.tally.costliest
+    rankings = {
+        "Files": account.files,
+        "Commands": account.programs,
+        "Subagents": words.subagents(account),
+        "Cache misses, and what they added": words.misses(account),
+    }
+    main = _own("page.html").format(
+        replays=words.REPLAYS if advice else words.NO_ADVICE,
+        steps="".join(_step(account, each) for each in advice),
+        shares="".join(_bars(account, dict(words.shares(account)), 2 * _ROWS)),
+        sessions="".join(_chart(each, max(max(each.sizes) for each in costliest)) for each in costliest),
+        rankings="".join(
+            part("block", title=title, style="meters", items=_bars(account, spends, _ROWS))
+            for title, spends in rankings.items()
+            if spends
+        ),
+    )
+    style = Html(asset("page.css") + _own("page.css"))
+    page = part(
+        "page",
+        project="all projects"
+        if account.is_for_user
+        else basename(account.tree.absolute(account.ledger.project.folder)),
+        setting=f"sessions since {since}",
+        headline=words.headline(account),
+        lead=words.lead(account, since),
+        main=Html(main),
+        version=__version__,
+        style=style,
+        style_hash=b64encode(sha256(style.encode()).digest()).decode(),
+        script="",
+        script_hash=b64encode(sha256().digest()).decode(),
+    )
+    return f"{page}\n"
+
+
+def _own(name: str) -> str:
+    return packaged_text(__package__, name).replace("\r\n", "\n")
+
+
+def _step(account: Account, advice: Advice) -> Html:
+    where = f" The setting goes in {words.settings_file(account)}." if advice.settings else ""
+    return part(
+        "step",
+        title=prose(words.change(account, advice)),
+        saving=f"{words.dollars(advice.saved.dollars)} · {words.percent(account.share_of(advice.saved))}",
+        note=f"It gives up {advice.gives_up}.{where}",
+        items="",
+        command="".join(f"{line} " for line in words.settings(advice)),
+    )
+
+
+def _bars(account: Account, spends: Mapping[str, Spend], shown: int) -> list[Html]:
+    ranked = sorted(spends.items(), key=lambda pair: -pair[1].dollars)[:_MOST_ROWS]
+    bars = [
+        part(
+            "meter",
+            amount=words.dollars(spend.dollars),
+            track=track(0, round(spend.dollars * 1e6), round(ranked[0][1].dollars * 1e6) or 1),
+            title=name,
+            lines=words.percent(account.share_of(spend)),
+            inner="",
+        )
+        for name, spend in ranked
+    ]
+    return folded(bars, shown)
+
+
+def _chart(session: Growth, highest: int) -> str:
+    sizes = session.sizes
+    steps = [sizes[index * len(sizes) // _POINTS] for index in range(_POINTS)]
+    points = " ".join(f"{index},{100 - 100 * size / highest:.1f}" for index, size in enumerate(steps))
+    return _own("session.html").format(
+        day=words.moment(session.start)[:10],
+        about=f"{plural(len(sizes), 'request')}, up to {max(sizes):,} tokens",
+        cost=part("code", text=words.dollars(session.dollars)),
+        width=_POINTS - 1,
+        points=points,
+    )

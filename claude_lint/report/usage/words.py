@@ -1,0 +1,107 @@
+"""What the terminal and the page both say."""
+
+import json
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+
+from claude_lint.usage.account import THIS_PROJECT, Account
+from claude_lint.usage.advice import Advice
+from claude_lint.usage.timeline import Spend
+from claude_lint.wording import listed, plural
+
+REPLAYS = "Each saving is a replay of these sessions with the same work done. They overlap, so do not add them up."
+NO_ADVICE = "No change would have saved 2% of that."
+SKIPPED = {
+    "unknown": "unknown line",
+    "damaged": "damaged line",
+    "too_long": "overlong line",
+    "unreadable_files": "unreadable file",
+}
+KINDS = {
+    "startup": "startup",
+    "tool": "tools' results",
+    "reply": "replies",
+    "prompt": "prompts",
+    "hook": "hooks",
+    "skill": "skills",
+    "memory": "on-demand memory",
+    "subagent": "subagents",
+    "other": "other",
+}
+CAUSES = {
+    "idle": "after a pause",
+    "model": "at a change of model",
+    "effort": "at a change of effort",
+    "other": "for other reasons",
+}
+
+
+def dollars(amount: float) -> str:
+    return "<$0.01" if 0 < amount < 0.005 else f"${amount:,.{0 if amount >= 10 else 2}f}"
+
+
+def percent(share: float) -> str:
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.{0 if share >= 0.0995 else 1}%}"
+
+
+def tokens(count: float) -> str:
+    large = (f"{count / size:.1f} {name}" for size, name in ((1e9, "billion"), (1e6, "million")) if count >= size)
+    return next(large, f"{count:,.0f}")
+
+
+def moment(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def headline(account: Account) -> str:
+    whole = account.tally.input
+    price = f"about {dollars(whole.dollars)} at API prices"
+    return f"{plural(account.tally.sessions, 'session')}, {tokens(whole.tokens)} input tokens, {price}"
+
+
+def lead(account: Account, since: str) -> str:
+    tally = account.tally
+    requests = f"{plural(tally.input.count, 'request')} and {plural(tally.compactions, 'compaction')} since {since}"
+    return f"{requests}. Shares are of what input cost; output adds at least {dollars(tally.output.dollars)}."
+
+
+def change(account: Account, advice: Advice) -> str:
+    place = advice.place
+    return f"{account.tree.label(place.path)}:{place.line}, {advice.change}" if place else advice.change
+
+
+def shares(account: Account) -> Iterator[tuple[str, Spend]]:
+    """Each tool by itself, and each other kind as one."""
+    for kind, spend in account.kinds.items():
+        if kind != "tool":
+            own = account.sources.get((kind, THIS_PROJECT)) if kind == "startup" else None
+            yield KINDS[kind] + (f" (this project's part {percent(account.share_of(own))})" if own else ""), spend
+    yield from ((name, spend) for (kind, name), spend in account.sources.items() if kind == "tool")
+
+
+def skipped_notice(skipped: Mapping[str, int]) -> str:
+    return f"note: skipped {listed([plural(count, SKIPPED[why]) for why, count in skipped.items()], 9)}."
+
+
+def subagents(account: Account) -> dict[str, Spend]:
+    """What each type spent itself, named with what its reports cost the main conversation."""
+    return {
+        f"{name} (its reports: {dollars(account.reports[name].dollars)} more)"
+        if name in account.reports
+        else name: spend
+        for name, spend in account.tally.subagents.items()
+    }
+
+
+def misses(account: Account) -> dict[str, Spend]:
+    return {CAUSES[cause]: spend for cause, spend in account.tally.misses.items()}
+
+
+def settings_file(account: Account) -> str:
+    path = account.settings_file
+    return path if account.tree.label(path).startswith("..") else account.tree.label(path)
+
+
+def settings(advice: Advice) -> list[str]:
+    """As JSON, with a line for each key."""
+    return [json.dumps({key: value}, ensure_ascii=False)[1:-1] for key, value in advice.settings.items()]

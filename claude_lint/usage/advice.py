@@ -1,0 +1,155 @@
+"""What to change. Each kind of advice is one function, and each saving is that of its change alone."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from claude_lint.client import transcripts as client
+from claude_lint.client import variables
+from claude_lint.ledger.entry import Kind, total
+from claude_lint.ledger.features import switchable_features
+from claude_lint.project.agents import Agent
+from claude_lint.project.origin import Scope
+from claude_lint.source import Span
+from claude_lint.usage import replays
+from claude_lint.usage.account import Account, Remedy
+from claude_lint.usage.items import feature_items
+from claude_lint.usage.settings import Fragment
+from claude_lint.usage.tally import CURRENT_VERSION
+from claude_lint.usage.timeline import Spend
+from claude_lint.wording import listed, plural
+
+LEAST_SHARE = 0.02
+_NEARLY_AS_GOOD = 0.8
+"""A larger window loses less, so it wins if it saves this share of what the best one does."""
+_FEWEST_RUNS = 5
+_NOTHING_USED = "nothing that was used"
+
+
+class Advice(NamedTuple):
+    change: str
+    saved: Spend
+    gives_up: str
+    settings: Fragment = {}
+    """Empty where the change is to be made by hand."""
+    place: Span | None = None
+    """Where to make it by hand."""
+    is_free: bool = False
+    """It gives up nothing that was used."""
+    is_unused: bool = False
+    """It turns off what was not used, which is worth saying however little that saves."""
+
+
+def advise(account: Account) -> list[Advice]:
+    """The most valuable first."""
+    kinds = (_window, _lifetimes, _never_used, _features, _shell_limit, _switches, _long_texts, _agents)
+    found = (advice for kind in kinds for advice in kind(account) if advice.saved.dollars > 0)
+    kept = (each for each in found if each.is_unused or account.share_of(each.saved) >= LEAST_SHARE)
+    return sorted(kept, key=lambda advice: -advice.saved.dollars)
+
+
+def _setting(account: Account, key: str, value: object, advice: Advice, *stronger: str) -> Advice:
+    """`stronger` are the variables that would beat the setting. They may be the shell's, which no file can undo."""
+    change = f'"{key}": {json.dumps(value)}'
+    if found := [name for name in stronger if os.environ.get(name) or account.ledger.project.settings.variable(name)]:
+        return advice._replace(change=f"unset {listed(found)}, and set {change}", settings={})
+    return advice._replace(change=change, settings={key: value, **advice.settings})
+
+
+def _window(account: Account) -> Iterator[Advice]:
+    settings, replayed = account.ledger.project.settings, account.tally.with_window
+    models = {name for each in settings.each("modelSettings") for name in each.members}
+    own = sorted(name for name in models if settings.get("modelSettings", name, "autoCompactWindow").number)
+    # What a window that is already set has saved since is not saved again.
+    is_set = own or settings.get("autoCompactWindow").number or settings.variable(variables.AUTO_COMPACT_WINDOW)
+    now = account.ledger.auto_compact_window
+    already = replayed[now] if is_set else Spend()
+    savings = {window: replayed[window].less(already) for window in replays.WINDOWS if window < now or not is_set}
+    if (best := max((saved.dollars for saved in savings.values()), default=0)) > 0:
+        window = max(window for window, saved in savings.items() if saved.dollars >= _NEARLY_AS_GOOD * best)
+        loss = f"{plural(savings[window].count, 'more compaction')}, and a summary loses detail"
+        by_model = {"modelSettings": {name: {"autoCompactWindow": window} for name in own}} if own else {}
+        advice = Advice("", savings[window], loss, by_model)
+        yield _setting(account, "autoCompactWindow", window, advice, variables.AUTO_COMPACT_WINDOW)
+
+
+def _lifetimes(account: Account) -> Iterator[Advice]:
+    """Only away from what the latest request had."""
+    for is_subagent, (_, was_long) in account.tally.latest.items():
+        key, value = "subagentPromptCacheTtl" if is_subagent else "promptCacheTtl", "5m" if was_long else "1h"
+        saved = account.tally.with_lifetime[is_subagent, not was_long]
+        if account.ledger.project.settings.get(key).string != value:
+            pauses = saved.count if was_long else 0
+            loss = f"the cache after {plural(pauses, 'pause')}, which is counted" if pauses else "nothing"
+            yield _setting(account, key, value, Advice("", saved, loss, is_free=not pauses), *client.CACHE_VARIABLES)
+
+
+def _never_used(account: Account) -> Iterator[Advice]:
+    return (_turning_off(account, remedy) for remedy in account.remedies)
+
+
+def _turning_off(account: Account, remedy: Remedy, whose: str = "") -> Advice:
+    counts = Counter("server" if item.kind == "mcp" else item.kind for item in remedy.items)
+    what = listed([plural(count, f"unused {whose}{kind}") for kind, count in counts.items()], 9)
+    loss = _NOTHING_USED + (", but these sessions are too few to tell" if account.has_too_few_sessions else "")
+    is_free = not account.has_too_few_sessions
+    return Advice(f"turn off {what}", remedy.saved, loss, remedy.settings, is_free=is_free, is_unused=True)
+
+
+def _features(account: Account) -> Iterator[Advice]:
+    features = switchable_features(account.ledger)
+    items = list(feature_items(account.ledger, account.tally, features))
+    yield _turning_off(account, account.remedy_for([item for item in items if item.is_idle]), "built-in ")
+    # No transcript can show that the others were not needed.
+    counted = {key for item in items for key in item.turn_off or ()}
+    for feature in (feature for feature in features if counted.isdisjoint(feature.settings)):
+        saved = account.tally.offered.get(CURRENT_VERSION, Spend()).times(feature.tokens)
+        yield Advice(f"turn off {feature.name}", saved, feature.gives_up, feature.settings)
+
+
+def _shell_limit(account: Account) -> Iterator[Advice]:
+    saved, now = account.tally.with_shell_limit, account.ledger.project.settings.get("bashOutputMaxChars").number
+    if not now or now > replays.SHELL_LIMIT:
+        loss = f"{plural(saved.count, 'long output')} would arrive as a preview and a path"
+        yield _setting(account, "bashOutputMaxChars", replays.SHELL_LIMIT, Advice("", saved, loss))
+
+
+def _switches(account: Account) -> Iterator[Advice]:
+    for skill, line in account.ledger.listing.lines.items():
+        model = skill.document.frontmatter.get("model")
+        if model.string and (saved := account.tally.on_one_model.get(line.name)):
+            yield Advice("remove `model:`", saved, f"/{line.name} runs on the main model", place=model.anchor)
+
+
+def _long_texts(account: Account) -> Iterator[Advice]:
+    for hook in account.hooks:
+        if hook.entry:
+            loss = f"the {plural(hook.mean_tokens, 'token')} that it added, {plural(hook.runs, 'time')}"
+            yield Advice(f"silence this {hook.event} hook", hook.cost, loss, place=hook.entry.span)
+    for skill, line in account.ledger.listing.lines.items():
+        saved = account.tally.cost_of("skill", line.name).times(0.5)
+        loss = f"half of what /{line.name} sends, unless it moves to files that are read when needed"
+        yield Advice(f"halve this {skill.kind}", saved, loss, place=skill.document.first_line)
+
+
+def _agents(account: Account) -> Iterator[Advice]:
+    ledger, tally = account.ledger, account.tally
+    for agent, line in ledger.agents.items():
+        runs = tally.subagents.get(line.name, Spend()).count
+        if not line.is_fixed or runs < _FEWEST_RUNS or agent.origin.scope is Scope.PLUGIN:
+            continue
+        carried, called, place = tally.carried[line.name], sorted(tally.tools[line.name]), agent.document.first_line
+        if agent.tools is None and called and not tally.is_partial:
+            saved = carried.times(_tokens_of_tools(account, agent, spared=called))
+            loss = f"tools that its {runs:,} runs never called"
+            yield Advice(f"add `tools: {', '.join(called)}`", saved, loss, {}, place)
+        if not agent.document.frontmatter.is_true("omitClaudeMd"):
+            saved = carried.times(total(entry for entry in ledger.memory_block if entry.is_fixed))
+            yield Advice("add `omitClaudeMd: true`", saved, f"{line.name} works without CLAUDE.md and rules", {}, place)
+
+
+def _tokens_of_tools(account: Account, agent: Agent, spared: list[str]) -> int:
+    absent = {*spared, *client.MAIN_ONLY_TOOLS, *agent.names_under("disallowedTools")}
+    return total(e for e in account.ledger.client_entries() if e.kind is Kind.TOOL and e.name not in absent)
