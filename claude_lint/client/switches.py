@@ -48,6 +48,8 @@ WORKFLOW_SKILL_TOKENS = 6_433
 SKILL_REMOVERS = {WORKFLOW_SKILL: NO_WORKFLOWS, "loop": NO_CRON}
 ENTANGLED_TOOLS = ("Agent", "Bash", "SendMessage", "Skill")
 """To remove one of these changes other parts too."""
+SUBAGENT_TOOLS = ("Agent", "Bash", "Edit", "Read", "Skill", "ToolSearch", "Write")
+"""Those whose definitions a subagent without `tools` is sent."""
 FORMER_TOOL_NAMES = {"Task": "Agent"}
 UNANNOUNCED_DENIALS = ("WebFetch", "WebSearch")
 """Auto mode sends every deny rule but these."""

@@ -1,11 +1,11 @@
 """What the model holds at other moments than the start: in a subagent, after compaction, and at work on a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import filterfalse, islice
 from typing import NamedTuple
 
-from claude_lint.client import events
+from claude_lint.client import events, request, switches
 from claude_lint.client import extensions as client
 from claude_lint.errors import LintError
 from claude_lint.hooks import Bound
@@ -25,15 +25,55 @@ _PLACES_TRIED = 40
 _CONFIGURATION = deferred(r"(?:^|/)(?:\.|CLAUDE\.|AGENTS\.)")
 
 
+class Grant(NamedTuple):
+    """Which tools a subagent gets."""
+
+    tools: Sequence[str] | None = None
+    """None for all."""
+    disallowed: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, agent: Agent | None) -> "Grant":
+        return cls(agent.tools, agent.names_under("disallowedTools")) if agent else cls()
+
+    def covers(self, tool: str, server: str = "") -> bool:
+        """`tool` may also be a server, of which any one tool will do."""
+        names = {tool, f"{tool}__*", *([server, f"{server}__*"] if server else [])}
+        is_granted = self.tools is None or any(own in names or own.startswith(f"{tool}__") for own in self.tools)
+        return is_granted and {*names, *(["mcp__*"] if tool.startswith("mcp__") else [])}.isdisjoint(self.disallowed)
+
+
+class ToolCost(NamedTuple):
+    """Tokens for a subagent's tools and the listings that they bring, Claude Code's and the project's."""
+
+    own: int
+    all: int
+    """If it had no `tools`."""
+    read_only: int
+    """If it had `tools: Read`."""
+
+
 def subagent_entries(ledgers: list[Ledger], name: str) -> list[Entry]:
     """The first ledger is the project's. The agent may come from any."""
+    agent, home = _find_agent(ledgers, name)
+    entries = [*(_own(home, agent) if agent else [_built_in_prompt(name)]), *_inherited(ledgers[0], name, agent)]
+    return [replace(entry, when=When.STARTUP, trigger=None, condition="") for entry in entries]
+
+
+def subagent_tool_cost(ledgers: list[Ledger], name: str) -> ToolCost | None:
+    """None for a built-in agent."""
+    agent, ledger = _find_agent(ledgers, name)[0], ledgers[0]
+    grants = (Grant.of(agent), Grant(), Grant(["Read"]))
+    costs = (_built_in_tools(ledger, grant) + total(_with_tools(ledger, grant)) for grant in grants)
+    return ToolCost(*costs) if agent else None
+
+
+def _find_agent(ledgers: list[Ledger], name: str) -> tuple[Agent | None, Ledger]:
     agents = {a.name: (a, ledger) for ledger in ledgers for a, line in ledger.agents.items() if line.is_fixed}
     if name not in agents and name not in client.BUILT_IN_AGENTS:
         names = [*agents, *client.BUILT_IN_AGENTS]
         raise LintError(f"no agent is named `{name}`{did_you_mean(name, names) or '; try ' + listed(names, 6, 'or')}")
-    agent, home = agents.get(name, (None, ledgers[0]))
-    entries = [*(_own(home, agent) if agent else [_built_in_prompt(name)]), *_inherited(ledgers[0], name, agent)]
-    return [replace(entry, when=When.STARTUP, trigger=None, condition="") for entry in entries]
+    return agents.get(name, (None, ledgers[0]))
 
 
 def _built_in_prompt(name: str) -> Entry:
@@ -42,7 +82,7 @@ def _built_in_prompt(name: str) -> Entry:
         When.STARTUP,
         ".",
         name,
-        "a built-in agent's prompt is the client's own",
+        "a built-in agent's prompt is Claude Code's own",
         bound=Bound.UNKNOWN,
         origin=CLIENT,
     )
@@ -68,32 +108,32 @@ def _own(ledger: Ledger, agent: Agent) -> Iterator[Entry]:
 def _inherited(ledger: Ledger, name: str, agent: Agent | None) -> Iterator[Entry]:
     if not (agent.document.frontmatter.is_true("omitClaudeMd") if agent else name in client.AGENTS_WITHOUT_MEMORY):
         yield from (entry for entry in ledger.memory_block if entry.is_fixed)
-    if _has_tool(agent, "Skill"):
-        yield from (entry for entry in ledger.listing.entries if entry.is_fixed)
     for run in ledger.hooks:
-        if (
-            run.hook.event == events.SUBAGENT_START
-            and not run.owner
-            and run.entry.when is When.EVENT
-            and may_match(run.hook.matcher.string, name)
-        ):
+        is_for_subagents = run.hook.event == events.SUBAGENT_START and not run.owner and run.entry.when is When.EVENT
+        if is_for_subagents and may_match(run.hook.matcher.string, name):
             yield run.entry
+    yield from _with_tools(ledger, Grant.of(agent))
+
+
+def _with_tools(ledger: Ledger, grant: Grant) -> Iterator[Entry]:
+    if grant.covers("Skill"):
+        yield from (entry for entry in ledger.listing.entries if entry.is_fixed)
     for server, (own, *tools) in ledger.servers.parts.items():
         prefix = tool_prefix(server).removesuffix("__")
-        if own.is_fixed and _has_tool(agent, prefix):
+        if own.is_fixed and grant.covers(prefix):
             yield replace(own, reason="it inherits this server's tools")
-            yield from (tool for tool in tools if _has_tool(agent, tool.name, prefix))
+            yield from (tool for tool in tools if grant.covers(tool.name, prefix))
 
 
-def _has_tool(agent: Agent | None, tool: str, server: str = "") -> bool:
-    """`tool` may also be a server, of which any one tool will do."""
-    if agent is None:
-        return True
-    names = {tool, f"{tool}__*", *([server, f"{server}__*"] if server else [])}
-    is_granted = agent.tools is None or any(own in names or own.startswith(f"{tool}__") for own in agent.tools)
-    return is_granted and {*names, *(["mcp__*"] if tool.startswith("mcp__") else [])}.isdisjoint(
-        agent.names_under("disallowedTools")
-    )
+def _built_in_tools(ledger: Ledger, grant: Grant) -> int:
+    """A tool that `tools` names is sent whole, even one that the main conversation defers or lacks."""
+    without_bash = [switches.WITHOUT_TOOL.format(tool="Bash")]
+    sizes = request.parts_of(ledger.model, "print", without_bash) | request.parts_of(ledger.model, "print", [])
+    named = switches.SUBAGENT_TOOLS if grant.tools is None else {tool.partition("(")[0] for tool in grant.tools}
+    tools = [tool for tool in named if tool not in grant.disallowed and not ledger.inputs.tools.denials_of(tool)]
+    listings = [kind for kind, tool in ((Kind.SKILL, "Skill"), (Kind.AGENT, "Agent")) if tool in tools]
+    lines = (entry for entry in ledger.client_entries("print") if entry.kind in listings)
+    return sum(sizes.get(f"tool:{tool}", 0) for tool in tools) + total(lines)
 
 
 class Compaction(NamedTuple):
@@ -108,7 +148,7 @@ class Compaction(NamedTuple):
 
 
 def after_compaction(ledgers: list[Ledger]) -> Compaction:
-    """This follows the client's documentation: it has not been observed."""
+    """This follows Claude Code's documentation: it has not been observed."""
     entries = [entry for ledger in ledgers for entry in ledger.entries]
     restored = [entry for entry in entries if entry.when is When.STARTUP and entry.kind != Kind.HOOK]
     lost = [entry for entry in entries if entry.when is When.TOUCH]

@@ -234,3 +234,22 @@ def test_a_sample_is_known_by_its_folders(repo):
     repo.write({"examples/a/CLAUDE.md": "Hi.\n", "web/CLAUDE.md": "Hi.\n"})
     paths = ("examples/a/CLAUDE.md", "examples/a", "examples/ab/x.md", "web/CLAUDE.md")
     assert [*map(api.cost().ledger.project.is_sample, paths)] == [True, True, False, False]
+
+
+def test_an_agent_without_tools_is_shown_against_one_that_has_them(repo, cli, cost):
+    agent = "---\nname: {}\ndescription: Looks.\n{}---\nLook.\n"
+    tools = {"open": "", "narrow": "tools: Read, Grep, Glob, WebFetch\n"}
+    repo.write({f".claude/agents/{name}.md": agent.format(name, line) for name, line in tools.items()})
+    narrow, unrestricted = (cost("--agent", name)["tool_tokens"] for name in ("narrow", "open"))
+    # As observed in Claude Code's requests.
+    assert (narrow["own"], narrow["read_only"]) == (2_646, 713)
+    assert unrestricted["own"] == narrow["all"] == pytest.approx(8_314, rel=0.01)
+    assert "`tools: Read` would be 7,6" in cli("cost", "--agent", "open").out
+    assert cost("--agent", "Explore")["tool_tokens"] is None
+
+
+def test_a_feature_that_can_be_switched_off_is_advised_until_it_is(repo, cli):
+    repo.write({"CLAUDE.md": "Be brief.\n"})
+    assert '2,120  "disableWorkflows": true  gives up' in cli("cost").out
+    repo.write({".claude/settings.json": '{"disableWorkflows": true}'})
+    assert "disableWorkflows" not in cli("cost", "--all").out

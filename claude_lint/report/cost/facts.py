@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from claude_lint.client.extensions import COMPACTED_SKILLS_TOTAL
 from claude_lint.client.models import PRICES_DATE
 from claude_lint.ledger import Kind, When
+from claude_lint.ledger.scenarios import ToolCost
 from claude_lint.report.cost.view import CostView
 from claude_lint.report.summary import left_out
 from claude_lint.wording import listed, plural
@@ -48,15 +49,24 @@ def facts(view: CostView) -> Iterator[tuple[str, str]]:
         yield from _listing(view)
     if per_prompt := sum(entry.known_tokens for entry in view.fixed if entry.when is When.PROMPT):
         yield "Growth", f"{per_prompt:,} tokens are added again with each prompt: {20 * per_prompt:,} after 20"
+    if tools := view.tool_cost:
+        yield "Tools", _tools(tools)
     if compaction := view.compaction:
         fit = "all" if compaction.skills_that_fit == compaction.skill_count else f"any {compaction.skills_that_fit}"
         if compaction.skill_count:
             limit = f"invoked skills come back up to {COMPACTED_SKILLS_TOTAL:,} tokens in all, and the oldest go first"
             yield "Skills", f"{limit}. Here, {fit} of them fit"
     missing = [f"{unknown} of unknown size"] if (unknown := left_out(view.fixed)) else []
-    missing += [] if view.shows_request else ["the client's own prompt, tools and skills"]
+    missing += [] if view.shows_request else ["Claude Code's own prompt, tools and skills"]
     if missing:
         yield "Left out", ", and ".join(missing)
+
+
+def _tools(cost: ToolCost) -> str:
+    what = f"about {cost.own:,} tokens at each start, with Claude Code's own and the listings that they bring"
+    if cost.own < cost.all:
+        return f"{what}. With every tool it would be {cost.all - cost.own:,} more"
+    return f"{what}. It has them all: `tools: Read` would be {cost.own - cost.read_only:,} fewer"
 
 
 def _listing(view: CostView) -> Iterator[tuple[str, str]]:

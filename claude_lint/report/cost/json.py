@@ -84,6 +84,7 @@ def report(view: CostView, detail: Detail) -> dict[str, Any]:
         document["files"] = [_file(view, FileCost.of(view.survey, path)) for path in view.files]
     if view.agent:
         document["agent"] = view.agent
+        document["tool_tokens"] = view.tool_cost and view.tool_cost._asdict()
     if compaction := view.compaction:
         document["after_compact"] = {
             "lost": [*map(entry_of, compaction.lost)],

@@ -49,7 +49,7 @@ def counted(entries: Sequence[Entry]) -> str:
 
 
 def label_of(tree: Tree, entry: Entry) -> str:
-    name = "(the client's wrapper)" if entry.kind == Kind.WRAPPER else entry.name
+    name = "(Claude Code's wrapper)" if entry.kind == Kind.WRAPPER else entry.name
     return name + (" (personal)" if entry.kind != Kind.WRAPPER and tree.is_personal(entry.path) else "")
 
 

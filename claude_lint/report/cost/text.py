@@ -10,7 +10,7 @@ from claude_lint.ledger import Cause, Entry, Kind, Ledger, When
 from claude_lint.ledger.entry import MEMORY_KINDS, total
 from claude_lint.ledger.passages import main_sections
 from claude_lint.ledger.scenarios import expensive_places
-from claude_lint.report.cost import share
+from claude_lint.report.cost import built_in
 from claude_lint.report.cost.facts import bound, facts, headline
 from claude_lint.report.cost.layout import AMOUNT_CELLS, BAR_CELLS, Detail, bar, item, quoted_text, section, short
 from claude_lint.report.cost.rows import Row, amount_of, counted, label_of, rows_of
@@ -36,7 +36,7 @@ class _Report:
 
     def lines(self) -> Iterator[Line]:
         view = self._view
-        yield from share.render(view, self._detail) if view.shows_request else ()
+        yield from built_in.render(view, self._detail) if view.shows_request else ()
         yield [(headline(view), "bold"), (f"  {bound(view)}", "dim")]
         yield from self._table(view.fixed)
         yield from section("", [[(f"{label + ':':<15}", "bold"), (text, "")] for label, text in facts(view)])
@@ -76,6 +76,7 @@ class _Report:
         offered = [] if view.survey.is_plugin_folder else view.survey.only_offered
         plugins = [self._offer(ledger) for ledger in sorted(offered, key=lambda ledger: -ledger.fixed_tokens)]
         yield from section("What each plugin offered here costs whoever installs it", self._detail.abridged(plugins))
+        yield from built_in.features(view, self._detail)
 
     def _offer(self, plugin: Ledger) -> Line:
         folder = plugin.project.folder

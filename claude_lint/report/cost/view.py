@@ -9,7 +9,8 @@ from claude_lint.client.models import Price, nearest_price
 from claude_lint.client.switches import Mode
 from claude_lint.ledger import Entry, Ledger, Survey
 from claude_lint.ledger.entry import total
-from claude_lint.ledger.scenarios import Compaction, after_compaction, subagent_entries
+from claude_lint.ledger.features import Feature, switchable_features
+from claude_lint.ledger.scenarios import Compaction, ToolCost, after_compaction, subagent_entries, subagent_tool_cost
 from claude_lint.project.origin import Origin
 from claude_lint.report.places import local_path
 
@@ -57,6 +58,14 @@ class CostView:
         if self.agent:
             return subagent_entries(self.survey.linted, self.agent)
         return self.compaction.restored if self.compaction else self.survey.entries
+
+    @cached_property
+    def tool_cost(self) -> ToolCost | None:
+        return subagent_tool_cost(self.survey.linted, self.agent) if self.agent else None
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        return switchable_features(self.ledger, self.mode) if self.shows_request else []
 
     @cached_property
     def client_entries(self) -> list[Entry]:

@@ -1,16 +1,18 @@
-"""The client's own share of the first request, in a few lines."""
+"""Claude Code's own share of the first request, and how to make it smaller, in a few lines."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 
 from claude_lint.ledger import Entry
 from claude_lint.ledger.entry import total
 from claude_lint.ledger.sources.client import DEFERRED
-from claude_lint.report.cost.layout import Detail, item, section
+from claude_lint.report.cost.layout import AMOUNT_CELLS, Detail, item, section, short
 from claude_lint.report.cost.view import CostView
 from claude_lint.report.terminal import Line
 from claude_lint.wording import listed, plural
 
+_FEATURES_SHOWN = 4
 _NOUNS = {
     "tool": "tool",
     DEFERRED: "deferred tool name",
@@ -30,6 +32,16 @@ def render(view: CostView, detail: Detail) -> Iterator[Line]:
     lines = [line for kind, entries in ranked for line in _group(kind, entries, detail)]
     yield from section(f"Claude Code's own share: {view.client_tokens:,} tokens", lines)
     yield []
+
+
+def features(view: CostView, detail: Detail) -> list[Line]:
+    lines = []
+    for feature in view.features:
+        setting = json.dumps(feature.settings)[1:-1]
+        shown = setting if detail.all or short(setting) == setting else f"{feature.name} (--all shows the setting)"
+        lines.append([(f"  {feature.tokens:>{AMOUNT_CELLS},}  {shown}", ""), (f"  gives up {feature.gives_up}", "dim")])
+    title = "Settings that would shrink Claude Code's share (in .claude/settings.json)"
+    return section(title, detail.abridged(lines, _FEATURES_SHOWN))
 
 
 def _group(kind: str, entries: list[Entry], detail: Detail) -> Iterator[Line]:
