@@ -1,5 +1,6 @@
 """A skill's links to files of its own."""
 
+from collections.abc import Callable
 from urllib.parse import unquote
 
 from claude_lint.project import Project
@@ -12,10 +13,13 @@ _USUAL_FOLDERS = ("reference", "references", "scripts", "assets", "examples", "t
 
 
 def broken_links(project: Project, skill: Skill) -> list[LinkTarget]:
-    body = skill.document.body
-    missing = {t for t in link_targets(body) if skill.kind == "skill" and _is_missing(project, skill, t)}
+    return links_where(skill.document.body, lambda target: skill.kind == "skill" and _is_missing(project, skill, target))
+
+
+def links_where(body: str, is_suspect: Callable[[str], bool]) -> list[LinkTarget]:
+    suspects = set(filter(is_suspect, link_targets(body)))
     # Parsing is needed only to tell whether a suspect stands in code.
-    return list({link.target: link for link in links(body) if link.target in missing}.values()) if missing else []
+    return list({link.target: link for link in links(body) if link.target in suspects}.values()) if suspects else []
 
 
 def path_of(target: str) -> str:

@@ -1,22 +1,20 @@
 """Whether the words around a name say that it need not exist."""
 
 import re
+from bisect import bisect_right
 from functools import cache
+from pkgutil import get_data
 from typing import NamedTuple
 
-from claude_lint.judgement.references.pieces import Piece
-from claude_lint.judgement.references.reference import Reference
+from claude_lint.judgement.references.reference import Form, Reference, Scene
 from claude_lint.regexes import deferred
-from claude_lint.resources import packaged_text
 
 _SENTENCE_REACH = 400
-_LEAD_REACH = 3_000
 _ITEM = deferred(r"^[ \t>]*+(?:[-*+] |\d++[.)] |\||#|```|\r?$)", re.MULTILINE)
-_HEADING = deferred(r"#{1,6} ")
 _SENTENCE_END = deferred(r"(?<!e\.g)(?<!i\.e)[.!?][*)]*+\s|。")
 _CODE_OR_PATH = deferred(r"`[^`\n]*+`|(?<![^\s(\[])[\w.@-]*+/[^\s)]*+", re.ASCII)
 _MARKUP = deferred(r"\*\*|^[ \t]*+>", re.MULTILINE)
-_WORD_BREAK = deferred(r"(?<=[a-z])(?=[A-Z])|[_./-]")
+_WORD_BREAK = deferred(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_./-]")
 
 
 class Surroundings(NamedTuple):
@@ -27,74 +25,77 @@ class Surroundings(NamedTuple):
     """The rest of its sentence, table row or line of code."""
     lead: str
     """The heading above, and what introduces its list, table or fence."""
+    is_code: bool
 
     @property
-    def disown(self) -> bool:
-        """They call it gone, wrong, optional, foreign, an example, or something to be made."""
-        return (
-            _says("absent", " ".join(self))
-            or _says("disowning_lead", self.lead)
-            or _says("denied", self.before[-80:])
-            or _says("made", self.before)
-            or _says("made_after", self.after)
-            or _says("example", self.before)
-        )
+    def allow_absence(self) -> bool:
+        """They call it optional, foreign, an example, or something to be made."""
+        is_made = _says("made", self.before) or _says("made_after", self.after)
+        is_example = _says("example", self.before) or _says("disowning_lead", self.lead)
+        return is_made or is_example or self.is_conditional or _says("optional", " ".join(self[:3]))
 
     @property
-    def vouch(self) -> bool:
-        """They send the reader to it, and give no hint that it is an illustration or is yet to be written."""
-        doubts = (_says(topic, text) for topic in ("denied", "made", "example", "doubtful") for text in self)
-        return _says("pointing", self.before) and not any(doubts)
+    def is_conditional(self) -> bool:
+        return _says("conditional", " ".join(self[:3]))
+
+    @property
+    def excuse_pointer(self) -> bool:
+        """Its occasion and its heading may hold any word, as in "Before you create an optional field, read ..."."""
+        clause = self._replace(before=re.split("[,，、]", self.before)[-1], lead="")
+        return self._replace(lead="").is_conditional or clause.allow_absence or clause.deny
+
+    @property
+    def deny(self) -> bool:
+        return _says("gone", " ".join(self[:3])) or _says("denied", self.before[-80:])
+
+    @property
+    def assert_presence(self) -> bool:
+        """By its form: a command, an entry of a list or table, or a sentence that says where something is.
+
+        Any other sentence may be the story of its removal, in a language that we cannot read.
+        """
+        is_entry = _says("opening", self.before) and _says("describing", self.after)
+        return self.is_code or is_entry or _says("pointing", self.before)
+
+    @property
+    def doubt(self) -> bool:
+        """There is some hint that it is an illustration, or is yet to be written."""
+        texts = (self.before, self.lead) if self.is_code else self[:3]  # in code, a comment follows
+        return any(_says(topic, text) for topic in ("denied", "made", "example", "doubtful") for text in texts)
 
 
-def surroundings(body: str, reference: Reference) -> Surroundings:
-    start, end, piece = reference.start, reference.end, reference.piece
+def surroundings(scene: Scene, reference: Reference) -> Surroundings:
+    body, start, end, piece = scene.body, reference.start, reference.end, scene.piece_at(reference.start)
     before = body[max(piece.start, start - _SENTENCE_REACH) : start]
     after = body[end : min(piece.end, end + _SENTENCE_REACH)]
     above, _, line = before.rpartition("\n")
     rest_of_line = after.partition("\n")[0]
     if piece.language is not None:
         comments = [row for row in above.replace("\r", "").rpartition("\n\n")[2].split("\n") if row.startswith("#")]
-        lead = f"{_words(''.join(comments[-1:]))} {lead_of(body, piece)}"
-        return Surroundings(_words(line), _words(rest_of_line), lead)
+        lead = _words(f"{''.join(comments[-1:])} {_lead(scene, start)}")
+        return Surroundings(_words(line), _words(rest_of_line), lead, is_code=True)
     item = max((match.start() for match in _ITEM.finditer(before + "_")), default=0)
     following = _ITEM.search(after, len(rest_of_line) + 1)
-    lead = _lead(body, start - len(before) + item)
     before, after = before[item:], after[: following.start() if following else None]
     if line.count("`") % 2:
         before, after = before.rpartition("`")[0], after.partition("`")[2]
-    return Surroundings(_SENTENCE_END.split(_words(before))[-1], _SENTENCE_END.split(_words(after))[0], _words(lead))
+    before, after = _SENTENCE_END.split(_words(before))[-1], _SENTENCE_END.split(_words(after))[0]
+    return Surroundings(before, after, _words(_lead(scene, start)), is_code=reference.form is Form.RUN)
 
 
-def lead_of(body: str, fence: Piece) -> str:
-    return _words(_lead(body, body.rfind("\n", 0, max(fence.start - 1, 0)) + 1))
+def is_placeholder(name: str, *, counts_generic: bool = True) -> bool:
+    words = _WORD_BREAK.sub(" ", name).lower()
+    return _says("placeholder", words) or (counts_generic and _says("generic", words))
 
 
-def is_placeholder(name: str) -> bool:
-    return _says("placeholder", _WORD_BREAK.sub(" ", name).lower())
-
-
-def _lead(body: str, item_start: int) -> str:
-    above = [
-        line for line in reversed(body[max(0, item_start - _LEAD_REACH) : item_start].splitlines()) if line.strip()
-    ]
-    heading = next(filter(_HEADING.match, above), "")
-    item = body[item_start : item_start + 80].lstrip("\r\n")
-    opening = ""
-    for line in above:
-        if line.lstrip().startswith("|") and item.lstrip().startswith("|"):
-            opening = line  # the last one met is the header
-        elif line == heading or opening:
-            break
-        elif _depth(line) < _depth(item) or (_depth(line) == _depth(item) and not _ITEM.match(line)):
-            if _depth(line) < _depth(item) or line.rstrip("* \t").endswith((":", "：")):
-                opening = _SENTENCE_END.split(line.strip())[-1]
-            break
-    return f"{heading} {opening}"
-
-
-def _depth(line: str) -> int:
-    return len(line) - len(line.lstrip(" \t"))
+def _lead(scene: Scene, offset: int) -> str:
+    above = scene.statements[: bisect_right(scene.statements, offset, key=lambda statement: statement.start)]
+    heading = next((each.content for each in reversed(above) if each.kind == "heading"), "")
+    opening = above[-1].content if above and above[-1].kind == "paragraph" else ""
+    if opening.startswith("|"):
+        return f"{heading} {opening.splitlines()[0]}"
+    is_introduced = opening and scene.body.count("\n", above[-1].start, offset) > opening.count("\n")
+    return f"{heading} {_SENTENCE_END.split(opening)[-1] if is_introduced else ''}"
 
 
 def _words(text: str) -> str:
@@ -114,4 +115,4 @@ def _pattern(topic: str) -> re.Pattern[str]:
 def _vocabulary() -> dict[str, list[str]]:
     import tomllib
 
-    return tomllib.loads(packaged_text("claude_lint.judgement.references", "hedges.toml"))
+    return tomllib.loads((get_data(__name__, "hedges.toml") or b"").decode())

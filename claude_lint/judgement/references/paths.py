@@ -4,45 +4,72 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator
 
-from claude_lint.judgement.references.hedges import is_placeholder, surroundings
+from claude_lint.judgement.references.hedges import is_placeholder
 from claude_lint.judgement.references.places import Places, suffix_of
 from claude_lint.judgement.references.reference import Form, Reference, Scene, Stale
+from claude_lint.ledger.sources.documents import orders_to_read
 from claude_lint.regexes import deferred
 
 _EXTENSION = deferred(r"\w\.[a-z]{1,5}$")
 _DISTINCTIVE = deferred(r"[A-Za-z0-9][_-][A-Za-z]|[a-z][A-Z]|\w\.(?:py|tsx?|go|rs|rb|java|kt|swift|cs|php)$")
-_IN_ANY_PROJECT = deferred(r"\.claude/[^/]+|\.mcp\.json|CLAUDE\.(?:local\.)?md|AGENTS\.md|\.env.*")
+_IN_ANY_PROJECT = deferred(
+    r"\.claude/(?:[\w-]+|CLAUDE\.md|.*\.json)|\.mcp\.json|CLAUDE\.(?:local\.)?md|AGENTS\.md|\.env.*"
+)
+_SCRIPT_HERE = deferred(r"\./[^/]+\.(?:sh|py|ps1|rb)")
+_OWN_SCRIPT = deferred(r"(?:^|/)(?:scripts|\.claude)/.*\.\w+$")
 _TEST_DATA = deferred(r"(?:^|/)(?:_*fixtures?_*|testdata|node_modules|vendor)/")
 _CONFIGURATION_FOLDERS = (".claude", ".agents", ".github")
 _FOUND_FOR_EACH_UNKNOWN = 3
+_SIBLINGS_FOR_EACH_UNKNOWN = 2
 
 
 def stale_paths(places: Places, scene: Scene, references: list[Reference]) -> Iterator[Stale]:
     references = _without_checkout_name(places, references)
     found = {name for name in {each.name for each in references} if places.exists(name)}
-    unknown: list[Reference] = []
+    unknown: list[Stale] = []
+    # For each drawn folder: how far the rows that are there outweigh those that are not.
+    trust: Counter[str] = Counter()
+    for name in {each.name for each in references if each.form is Form.DRAWN}:
+        trust[posixpath.dirname(name.rstrip("/"))] += 1 if name in found else -_SIBLINGS_FOR_EACH_UNKNOWN
     for each in references:
         if each.name in found or _IN_ANY_PROJECT.fullmatch(suffix_of(each.name)):
             continue
-        if former := _former(places, scene, each):
-            if not _is_on_disk(places, scene, each) and (scene.is_memory or not _is_working_file(places, former)):
-                # A skill's fences are mostly examples, whose everyday names some former file may have had too.
-                may_be_example = not scene.is_memory and each.piece.language is not None
-                yield Stale(each, former, was_there=True, similar=_namesake(places, each), is_doubtful=may_be_example)
-        elif scene.is_memory and _expected_at(places, scene, each) and not _is_on_disk(places, scene, each):
-            unknown.append(each)
+        former, is_pointer = _former(places, scene, each), _is_pointer(scene, each)
+        path = former or _expected_at(places, scene, each, is_pointer)
+        if not path or _is_on_disk(places, scene, each) or (not scene.is_memory and _is_working_file(places, path)):
+            continue
+        namesake = _namesake(places, each)
+        # A skill's fences are mostly examples, whose everyday names some former file may have had too.
+        is_shown = not (scene.is_memory or each.form is Form.RUN or scene.piece_at(each.start).language is None)
+        is_slip = not former and bool(namesake) and each.form is Form.DRAWN
+        stale = Stale(each, path, bool(former), namesake, is_shown or is_slip, is_pointer)
+        if former or is_pointer or (each.form is Form.DRAWN and trust[posixpath.dirname(each.name.rstrip("/"))] >= 0):
+            yield stale
+        elif each.form is not Form.DRAWN or (not each.name.endswith("/") and places.exists(posixpath.dirname(path))):
+            unknown.append(stale)
     # A file that names much that git has never seen describes a plan, a template or another repository.
-    if (len({each.name for each in unknown}) - 1) * _FOUND_FOR_EACH_UNKNOWN <= len(found):
-        for each in unknown:
-            if surroundings(scene.body, each).vouch:
-                namesake = _namesake(places, each)
-                is_slip = bool(namesake) and each.form is Form.DRAWN
-                yield Stale(each, _expected_at(places, scene, each), similar=namesake, is_doubtful=is_slip)
+    if (len({each.path for each in unknown}) - 1) * _FOUND_FOR_EACH_UNKNOWN <= len(found):
+        yield from unknown
+
+
+def missing_from_plugin(places: Places, folder: str, references: list[Reference]) -> list[Stale]:
+    paths = {each: places.tree.join(folder, each.name) for each in references if not is_placeholder(each.name)}
+    missing = {path for path in paths.values() if not places.tree.kind(path)}
+    # One that lacks much is teaching how to write a plugin.
+    is_real = (len(missing) - 1) * _FOUND_FOR_EACH_UNKNOWN <= len({*paths.values()} - missing)
+    return [Stale(each, path) for each, path in paths.items() if is_real and path in missing]
+
+
+def _is_pointer(scene: Scene, reference: Reference) -> bool:
+    name, start, end = reference[:3]
+    if not (scene.loads_itself and name.endswith(".md") and orders_to_read(scene.body, start, end)):
+        return False
+    return not (scene.body.endswith("](", 0, start) and scene.is_code(start))
 
 
 def _namesake(places: Places, reference: Reference) -> str:
     """The one file of that name, if it lies in another folder."""
-    others = places.present.named(posixpath.basename(reference.name))
+    others = places.present.named(posixpath.basename(suffix_of(reference.name)))
     return others[0] if len(others) == 1 else ""
 
 
@@ -61,17 +88,17 @@ def _is_working_file(places: Places, path: str) -> bool:
 
 def _without_checkout_name(places: Places, references: list[Reference]) -> list[Reference]:
     """A drawing often starts with the name of the checkout's own folder, and then more of it is found without."""
-    votes: Counter[object] = Counter()
+    votes: Counter[str] = Counter()
     for each in (each for each in references if each.form is Form.DRAWN):
         top, _, rest = each.name.partition("/")
         if rest:
-            votes[each.piece, top] += (suffix_of(rest) in places.present.sample) - 2 * places.exists(each.name)
+            votes[top] += (suffix_of(rest) in places.present.sample) - 2 * places.exists(each.name)
     if max(votes.values(), default=0) <= 0:
         return references
     kept = []
     for each in references:
         top, _, rest = each.name.partition("/")
-        if votes[each.piece, top] <= 0:
+        if each.form is not Form.DRAWN or votes[top] <= 0:
             kept.append(each)
         elif rest:
             kept.append(each._replace(name=rest))
@@ -86,36 +113,51 @@ def _former(places: Places, scene: Scene, reference: Reference) -> str:
     if name.startswith("/") and not any(places.tree.kind(places.tree.join(b, name.split("/")[1])) for b in scene.bases):
         return ""  # it starts from the top of some machine
     if "/" not in suffix:
-        if not (scene.is_memory and reference.form in (Form.QUOTED, Form.DRAWN)):
+        if not (reference.form is Form.RUN or (scene.is_memory and reference.form is not Form.PROSE)):
             return ""
         may_be_an_end = bool(_DISTINCTIVE.search(suffix))
-    elif reference.form is Form.PROSE and not is_plainly_a_path:
-        return ""
     elif scene.is_memory:
         may_be_an_end = is_plainly_a_path
     else:
-        may_be_an_end = is_file and not scene.is_portable and reference.form is not Form.DRAWN
+        may_be_an_end = is_plainly_a_path and not scene.is_portable and reference.form is not Form.DRAWN
     if not places.past.named(posixpath.basename(suffix)):
         return ""
     exact = (places.tree.join(base, name.lstrip("/")) for base in scene.bases)
     found = [path for path in exact if path in places.past.sample]
     if not found and may_be_an_end and not name.startswith("/"):
         found = [path for path in places.past.ending_in(suffix) if not _TEST_DATA.search(path.removesuffix(suffix))]
-    return found[0] if found else ""
+    is_wording = found and reference.form is Form.PROSE and not (is_plainly_a_path or scene.is_code(reference.start))
+    return found[0] if found and not is_wording else ""
 
 
-def _expected_at(places: Places, scene: Scene, reference: Reference) -> str:
+def _expected_at(places: Places, scene: Scene, reference: Reference, is_pointer: bool) -> str:
     """The whole path of a file that git has never seen, if its first folder exists and its name is a real one."""
     tree, name = places.tree, reference.name
-    top, _, rest = name.removeprefix("./").partition("/")
-    if reference.form is Form.PROSE or not (top and _EXTENSION.search(rest)) or ".." in name:
+    if name.startswith("/") or not (is_pointer or _is_firm(scene, reference)):
         return ""
-    base = next((base for base in scene.bases if tree.is_folder(tree.join(base, top))), None)
-    return "" if base is None or is_placeholder(name) or _is_abbreviated(places, name) else tree.join(base, name)
+    top = "." if _SCRIPT_HERE.fullmatch(name) else name.removeprefix("./").partition("/")[0]
+    # A pointer's folder may have been left out of the commit with it.
+    base = next((b for b in scene.bases if tree.is_folder(tree.join(b, top))), scene.bases[0] if is_pointer else "")
+    if not base or is_placeholder(name, counts_generic=not is_pointer) or _is_abbreviated(places, name):
+        return ""
+    is_wording = reference.form is Form.PROSE and not (
+        is_pointer or (scene.loads_itself and scene.is_code(reference.start))
+    )
+    return "" if is_wording else tree.join(base, name)
+
+
+def _is_firm(scene: Scene, reference: Reference) -> bool:
+    """Whether its form makes it a path of this repository, without git's word for it."""
+    name, form = reference.name, reference.form
+    if ".." in name or not ("/" in suffix_of(name) or _SCRIPT_HERE.fullmatch(name)):
+        return False
+    if scene.is_memory:
+        return form is Form.DRAWN or bool(_EXTENSION.search(name))
+    return form is Form.RUN and not scene.is_portable and bool(_OWN_SCRIPT.search(name))
 
 
 def _is_abbreviated(places: Places, name: str) -> bool:
     """Whether a file's path holds the same steps, with others between them."""
     steps = suffix_of(name).split("/")
-    wholes = (iter(path.split("/")) for path in places.present.named(posixpath.basename(name)))
+    wholes = (iter(path.split("/")) for path in places.present.named(steps[-1]))
     return any(all(step in whole for step in steps) for whole in wholes)

@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 
+from claude_lint.caches import project_cache
 from claude_lint.tree import Tree, history
+from claude_lint.tree.objects import Objects
 
 _MAX_MOVES_IN_A_ROW = 3
 
@@ -35,6 +37,7 @@ class Suffixes:
 class Places:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
+        self._read = cache(Objects(tree.root).read)
 
     @cached_property
     def present(self) -> Suffixes:
@@ -51,6 +54,17 @@ class Places:
 
     def exists(self, written: str) -> bool:
         return bool(self.present.ending_in(suffix_of(written)))
+
+    def stood_beside(self, line: str, path: str, former: str) -> bool:
+        """Whether the file at `path` held the line just before `former` was deleted, so that it was true of it.
+
+        A first commit, or a shallow clone's oldest, does not show which of the two came first.
+        """
+        commit = self.deletions[self.past.sample[former]]
+        last = f"{commit}^" if commit else self.tree.head()
+        return bool(path.isprintable() and self._read(f"{last}^")) and line.encode() in (
+            self._read(f"{last}:{path}") or b""
+        )
 
     def is_in_submodule(self, path: str) -> bool:
         """Or behind a link: the inventory lists either as one file."""
@@ -87,7 +101,7 @@ class Places:
         return next((home for home, count in homes.items() if count * 2 > len(files)), "")
 
 
-@lru_cache(maxsize=2)
+@project_cache(2)
 def places_in(tree: Tree) -> Places:
     """A project and the plugins that it offers share one."""
     return Places(tree)

@@ -1,19 +1,23 @@
 """A name in instructions, and the verdict that it is stale."""
 
+from bisect import bisect_right
+from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
-from claude_lint.judgement.references.pieces import Piece
+from claude_lint.syntax.markdown import Block, Piece, pieces_of, statements
 
 
 class Form(Enum):
     PROSE = auto()
+    """A word of a sentence, or of a command."""
     QUOTED = auto()
     """A whole code span, or a link's target."""
-    COMMAND = auto()
-    """One word of a code span or a fence."""
+    RUN = auto()
+    """What a command runs: its program, script or task."""
     DRAWN = auto()
-    """A line of a drawn tree."""
+    """A row of a drawn tree."""
 
 
 class Reference(NamedTuple):
@@ -22,15 +26,16 @@ class Reference(NamedTuple):
     start: int
     end: int
     """Offsets in the body."""
-    piece: Piece
-    form: Form = Form.COMMAND
+    form: Form
     kind: str = "path"
-    """Or `script`, `make`, `just`, `skill`, `agent` or `server`."""
+    """Or `bundled` (a plugin's file), `script`, `make`, `just`, `server`, `skill`, or `name` for what may be a skill."""
 
 
-class Scene(NamedTuple):
-    """Where a document stands."""
+@dataclass
+class Scene:
+    """Where a document stands. To parse it takes longer than all the rest, so only a suspect has it parsed."""
 
+    path: str
     body: str
     bases: tuple[str, ...]
     """The folders that its paths may start from, nearest first."""
@@ -38,6 +43,23 @@ class Scene(NamedTuple):
     """Memory describes this repository. A skill or an agent is often written for any, and so needs better evidence."""
     is_portable: bool
     """It is a plugin's, and runs in other people's projects."""
+    loads_itself: bool
+    """It is memory proper, whose pointers stand in for text that would otherwise load."""
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        return pieces_of(self.body)
+
+    @cached_property
+    def statements(self) -> list[Block]:
+        return statements(self.body)
+
+    def piece_at(self, offset: int) -> Piece:
+        return self.pieces[bisect_right(self.pieces, offset, key=lambda piece: piece.start) - 1]
+
+    def is_code(self, offset: int) -> bool:
+        is_in_span = self.body.count("`", self.body.rfind("\n", 0, offset) + 1, offset) % 2
+        return bool(is_in_span) or self.piece_at(offset).language is not None
 
 
 class Stale(NamedTuple):
@@ -49,3 +71,5 @@ class Stale(NamedTuple):
     """A name that exists, and may be the one that is meant."""
     is_doubtful: bool = False
     """It may be an example, or a harmless slip."""
+    is_pointer: bool = False
+    """Memory tells Claude to read it."""

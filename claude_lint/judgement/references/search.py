@@ -1,61 +1,71 @@
-"""The stale references of each document that the client reads."""
+"""The stale references of each document that Claude reads."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
 from claude_lint.judgement.links import broken_links
-from claude_lint.judgement.references.extensions import stale_extensions
+from claude_lint.judgement.references.extensions import misspelt_servers, stale_names
 from claude_lint.judgement.references.extraction import references_in
 from claude_lint.judgement.references.hedges import surroundings
-from claude_lint.judgement.references.paths import stale_paths
-from claude_lint.judgement.references.places import places_in, suffix_of
-from claude_lint.judgement.references.reference import Reference, Scene, Stale
-from claude_lint.judgement.references.tasks import stale_tasks
-from claude_lint.ledger import Entry, Ledger
+from claude_lint.judgement.references.paths import missing_from_plugin, stale_paths
+from claude_lint.judgement.references.places import Places, places_in, suffix_of
+from claude_lint.judgement.references.reference import Form, Reference, Scene, Stale
+from claude_lint.judgement.references.tasks import TASKS, runs_elsewhere, stale_tasks
+from claude_lint.ledger import Entry, Kind, Ledger
 from claude_lint.ledger.entry import MEMORY_KINDS, When
+from claude_lint.ledger.sources.documents import is_record
 from claude_lint.project import Project
 from claude_lint.project.document import Document
-from claude_lint.project.origin import Scope
+from claude_lint.project.origin import Origin, Scope
 from claude_lint.regexes import deferred
 from claude_lint.syntax.comments import blank_comments
 
 MAX_REFERENCES = 5_000
-MAX_STALE = 50
+MAX_STALE = 200
 """Both are for one document."""
-_A_RECORD_OF_THE_PAST = deferred(r"(?:^|/)(?:(?:CHANGELOG|CHANGES|HISTORY|NEWS)\.md$|[._]?archived?/)")
+_SHELL = deferred(r"|(?:ba|z|fi|pw)?sh|(?:power)?shell|console|(?:plain)?te?xt|tree")
+_FOR_PEOPLE = deferred(r"(?:README|SKILL)[^/]*$")
+_ARCHIVED = deferred(r"(?:^|/)[._]?archived?/")
 _LINE_NUMBER = deferred(r":\d")
 
 
 def stale_references(ledger: Ledger) -> Iterator[tuple[Document, list[Stale]]]:
-    """Each name once, in the order of the text."""
-    places = places_in(ledger.project.tree)
-    for document, entry in ledger.documents.items():
-        if scene := _scene(ledger.project, document, entry):
-            suspects = _undisowned(scene, _suspects(ledger.project, scene))
-            others = _left_to_other_rules(ledger, document) if suspects else ""
-            stale = [
-                each
-                for each in suspects[:MAX_STALE]
-                if not (each.path and (_is_excused(ledger, each, others) or places.may_be_there(each.path)))
-            ]
-            if stale:
-                yield document, stale
+    pointed_to = {entry.document: entry for entry in ledger.pointed_to if entry.document}
+    for document, entry in (pointed_to | ledger.documents).items():
+        if stale := stale_in(ledger, document, entry):
+            yield document, stale
+
+
+def stale_in(ledger: Ledger, document: Document, entry: Entry) -> list[Stale]:
+    """Each mention, in the order of the text."""
+    places, scene = places_in(ledger.project.tree), _scene(ledger.project, document, entry)
+    if not (scene and (suspects := _suspects(ledger.project, scene, entry.origin))):
+        return []
+    mentions: dict[str, list[Stale]] = defaultdict(list)
+    for stale in sorted(suspects, key=lambda stale: stale.reference.start)[:MAX_STALE]:
+        mentions[stale.path or stale.reference.name].append(stale)
+    others = _left_to_other_rules(ledger, document)
+    kept = (same for same in mentions.values() if not _is_excused(ledger, places, same[0], others))
+    return sorted((each for same in kept for each in _asserted(places, scene, same)), key=lambda s: s.reference.start)
 
 
 def _scene(project: Project, document: Document, entry: Entry) -> Scene | None:
     """None for a document that is not about this repository, or that Claude never sees."""
-    path, is_memory, is_portable = document.path, entry.kind in MEMORY_KINDS, entry.origin.scope is Scope.PLUGIN
+    path, is_portable = document.path, entry.origin.scope is Scope.PLUGIN
+    # What is written for people often shows their projects, and not this one.
+    is_memory = entry.kind in MEMORY_KINDS or (entry.kind is Kind.DOCUMENT and not _FOR_PEOPLE.search(path))
     is_foreign = entry.origin.scope is Scope.USER or project.tree.is_outside(path) or project.is_sample(path)
-    is_foreign = is_foreign or places_in(project.tree).is_in_submodule(path)
-    is_foreign = is_foreign or bool(_A_RECORD_OF_THE_PAST.search(path))
+    is_foreign = is_foreign or places_in(project.tree).is_in_submodule(path) or bool(_ARCHIVED.search(path))
+    is_foreign = is_foreign or (entry.kind is Kind.IMPORT and is_record(path))
     if is_foreign or not path.lower().endswith(".md") or (is_memory and entry.when is When.NEVER):
         return None
     bases = (project.tree.parent(path), entry.origin.folder, *(() if is_portable else (project.folder, ".")))
-    return Scene(blank_comments(document.body, " "), tuple(dict.fromkeys(bases)), is_memory, is_portable)
+    body = blank_comments(document.body, " ")
+    return Scene(path, body, tuple(dict.fromkeys(bases)), is_memory, is_portable, entry.kind in MEMORY_KINDS)
 
 
-def _suspects(project: Project, scene: Scene) -> list[Stale]:
+def _suspects(project: Project, scene: Scene, origin: Origin) -> list[Stale]:
     places = places_in(project.tree)
     named: dict[str, list[Reference]] = defaultdict(list)
     for reference in islice(references_in(scene.body), MAX_REFERENCES):
@@ -64,27 +74,51 @@ def _suspects(project: Project, scene: Scene) -> list[Stale]:
             named[reference.kind].append(reference)
     return [
         *stale_paths(places, scene, named["path"]),
-        *stale_tasks(places, scene, [*named["script"], *named["make"], *named["just"]]),
-        *stale_extensions(places, project, scene, [*named["skill"], *named["agent"], *named["server"]]),
+        *missing_from_plugin(places, origin.folder, named["bundled"] if scene.is_portable else []),
+        *stale_tasks(places, scene, [each for kind in TASKS for each in named[kind]]),
+        *stale_names(places, project, scene, [*named["skill"], *named["name"]]),
+        *misspelt_servers(project, named["server"] if scene.is_memory else []),
     ]
 
 
-def _undisowned(scene: Scene, suspects: list[Stale]) -> list[Stale]:
-    """What one sentence calls gone or new needs no such word in the next. A folder stands for all that it held."""
-    mentions: dict[str, list[Stale]] = defaultdict(list)
-    for stale in sorted(suspects, key=lambda stale: stale.reference.start):
-        mentions[stale.path or stale.reference.name].append(stale)
-    return [
-        same[0]
-        for name, same in mentions.items()
-        if not any(name[:index] in mentions for index, character in enumerate(name) if character == "/")
-        and not any(surroundings(scene.body, stale.reference).disown for stale in same)
-    ]
+def _asserted(places: Places, scene: Scene, same: list[Stale]) -> list[Stale]:
+    """The mentions of one name that take it to be there. What one sentence calls gone needs no word in the next."""
+    found = []
+    for stale in same:
+        reference, words = stale.reference, surroundings(scene, stale.reference)
+        if not _is_in_place(scene, reference) or (words.is_code and runs_elsewhere(places, scene, reference)):
+            continue
+        if stale.is_pointer:
+            found += [] if words.excuse_pointer else [stale]
+            continue
+        # A line that was written while the file was there cannot be the story of its removal, in any language.
+        was_true = stale.was_there and places.stood_beside(_line_of(scene, reference), scene.path, stale.path)
+        if words.allow_absence or (words.deny and not was_true):
+            return []
+        if (
+            was_true
+            or reference.kind not in ("path", "bundled", "name")
+            or (words.assert_presence and (stale.was_there or not words.doubt))
+        ):
+            found.append(stale)
+    return found
+
+
+def _is_in_place(scene: Scene, reference: Reference) -> bool:
+    """Not in a sample of some language, nor a sentence that only looks like a command or a drawing."""
+    language = scene.piece_at(reference.start).language
+    if language is not None:
+        return bool(_SHELL.fullmatch(language)) or reference.kind == "server"
+    return reference.form is not Form.DRAWN and (scene.is_code(reference.start) or reference.kind not in TASKS)
+
+
+def _line_of(scene: Scene, reference: Reference) -> str:
+    return scene.body[scene.body.rfind("\n", 0, reference.start) + 1 :].partition("\n")[0].strip()
 
 
 def _left_to_other_rules(ledger: Ledger, document: Document) -> str:
     """The document's imports and broken links, and the project's hooks, as they are written."""
-    imports = (item.mention for item in ledger.memory.walker.imports.values() if item.importer is document)
+    imports = (item.mention for item in ledger.imports.values() if item.importer is document)
     skills = (skill for skill in ledger.listing.lines if skill.document is document)
     return "\n".join(
         [
@@ -95,18 +129,21 @@ def _left_to_other_rules(ledger: Ledger, document: Document) -> str:
     )
 
 
-def _is_excused(ledger: Ledger, stale: Stale, others: str) -> bool:
+def _is_excused(ledger: Ledger, places: Places, stale: Stale, others: str) -> bool:
     name = stale.reference.name
+    if not stale.path:
+        return False
     if stale.reference.kind == "path" and not name.endswith("/") and suffix_of(name) in others:
         return True
-    if "/.claude/" in f"/{stale.path}" and _is_said_to_be_personal(ledger, stale.path):
+    if places.may_be_there(stale.path) or ("/.claude/" in f"/{stale.path}" and _is_personal(ledger, stale.path)):
         return True
     # A file that git has never seen, and that a skill names too, is most often what that skill writes.
-    return not stale.was_there and any(name in skill.document.body for skill in ledger.project.skills)
+    may_be_written = not (stale.was_there or stale.reference.form is Form.RUN)
+    return may_be_written and any(name in skill.document.body for skill in ledger.project.skills)
 
 
-def _is_said_to_be_personal(ledger: Ledger, path: str) -> bool:
-    """It has moved to each person's own configuration, as some line of the memory says."""
-    stem = path.rpartition("/")[2].removesuffix(".md")
-    lines = (line for entry in ledger.memory.entries if "~/.claude" in entry.text for line in entry.text.splitlines())
+def _is_personal(ledger: Ledger, path: str) -> bool:
+    """It has moved to each person's own configuration, as some line of the instructions says."""
+    stem = path.removesuffix("/SKILL.md").rpartition("/")[2].removesuffix(".md")
+    lines = (line for each in ledger.documents if "~/.claude" in each.body for line in each.body.splitlines())
     return any("~/.claude" in line and stem in line for line in lines)

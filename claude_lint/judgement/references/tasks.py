@@ -1,9 +1,9 @@
 """Which of the package scripts, make targets and just recipes that a document runs are defined nowhere."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
+from claude_lint.caches import project_cache
 from claude_lint.errors import UnreadableError
 from claude_lint.judgement.references.hedges import is_placeholder
 from claude_lint.judgement.references.places import Places, suffix_of
@@ -21,6 +21,7 @@ _FILES = {
     "make": deferred(r"(?:^|/)(?:GNUm|[Mm])akefile(?:\.\w+)?$|\.mk$"),
     "just": deferred(r"(?i)(?:^|/)\.?justfile$|\.just$"),
 }
+TASKS = tuple(_FILES)
 _MAKEFILE_GENERATORS = ("CMakeLists.txt", "Makefile.am", "Makefile.PL")
 _SCRIPTS = deferred(r'"scripts"\s*+:\s*+\{((?:[^"}]++|"(?:[^"\\]++|\\.)*+")*+)')
 _SCRIPT = deferred(r'"((?:[^"\\]++|\\.)*+)"\s*+:\s*+"(?:[^"\\]++|\\.)*+"')
@@ -48,20 +49,21 @@ def stale_tasks(places: Places, scene: Scene, references: list[Reference]) -> It
     found_names = {each.name for each, _ in known} - missing_names
     if scene.is_memory or len(found_names) >= _FOUND_FOR_EACH_MISSING * len(missing_names):
         for each, defined in missing:
-            if not is_placeholder(each.name) and not _runs_elsewhere(places, scene, each):
+            if not is_placeholder(each.name):
                 yield Stale(each, similar=_similar(each.name, defined))
 
 
-def _runs_elsewhere(places: Places, scene: Scene, reference: Reference) -> bool:
+def runs_elsewhere(places: Places, scene: Scene, reference: Reference) -> bool:
     """Whether it follows a `cd` to a folder whose files are not known."""
-    before = scene.body[max(reference.piece.start, reference.start - _CD_REACH) : reference.start]
-    folders = _CD.findall(before.rpartition("\n")[2] if reference.piece.language is None else before)
+    piece = scene.piece_at(reference.start)
+    before = scene.body[max(piece.start, reference.start - _CD_REACH) : reference.start]
+    folders = _CD.findall(before.rpartition("\n")[2] if piece.language is None else before)
     if not folders or not (suffix := suffix_of(folders[-1])):
         return False
     return all(places.tree.is_absent(path) for path in places.present.ending_in(suffix))
 
 
-@lru_cache(maxsize=8)
+@project_cache(8)
 def _defined(places: Places, kind: str) -> Defined | None:
     """In any of the repository's files, since a command seldom says where it runs. None if that cannot be known."""
     paths = list(filter(_FILES[kind].search, places.tree.inventory.files))

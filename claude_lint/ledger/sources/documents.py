@@ -20,7 +20,8 @@ _ORDER = deferred(
 )
 _SIGNPOST = deferred(r"(?:^\W*|[:：|→—(（]\W{0,4}|\b(?:in|at|per|and)\W{1,3}|, `)\0")
 _RECORD = deferred(
-    r"(?i)(?:^|/)[._]?(?:change(?:log|s)|history|news|log|archived?|plans?|adrs?|decisions|rfcs?)(?:\.md$|/)|20\d\d-?\d\d"
+    r"(?i)(?<![a-z])(?:change(?:log|s)|history|news|log|status|progress|archived?|legacy|plan(?:s|ning)?|roadmap|vision"
+    r"|proposals?|checklist|adrs?|decisions|rfcs?|prds?|spec(?:s|ifications?)?|templates?)(?![a-z])|20\d\d-?\d\d"
 )
 
 
@@ -52,8 +53,8 @@ def document_entries(inputs: Inputs, loaded: Iterable[Entry]) -> Iterator[Entry]
 
 
 def is_record(path: str) -> bool:
-    """A changelog, a plan or a decision says how things once were, and instructs nobody."""
-    return bool(_RECORD.search(path))
+    """A changelog, a plan or a decision says how things were or might be. In `agents/`, it says how to write one."""
+    return bool(_RECORD.search(path)) and "agents/" not in path
 
 
 def orders_to_read(text: str, start: int, end: int) -> bool:
