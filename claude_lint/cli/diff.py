@@ -6,7 +6,8 @@ import click
 
 from claude_lint.cli import EXIT_FAILED
 from claude_lint.cli.output import emit, wants_colour
-from claude_lint.cli.shared import options_from, output_options, project_options
+from claude_lint.cli.shared import output_options, pass_options, project_options
+from claude_lint.engine.options import Options
 
 
 @click.command()
@@ -21,20 +22,21 @@ from claude_lint.cli.shared import options_from, output_options, project_options
 @click.option(
     "--allow-unknown", is_flag=True, help="With --max-increase, let a new server, plugin or hook of unknown size pass."
 )
-@click.option(
-    "--fail-on-loss", is_flag=True, help="Fail if text that loaded now stands in no file that git tracks or would add."
-)
+@click.option("--fail-on-loss", is_flag=True, help="Fail if instructions were deleted, commented out or reversed.")
 @output_options("text", "json", "markdown")
 @project_options
-def diff(ref: str | None, path: str, output_format: str, output_file: str | None, **flags: Any) -> int:
+@pass_options
+def diff(
+    ref: str | None, path: str, output_format: str, output_file: str | None, options: Options, **limits: Any
+) -> int:
     """Show how the cost changed, and where text went, since the branch left REF, by default the main branch."""
     from claude_lint.engine.gate import Gate, Limits
     from claude_lint.engine.workspace import open_workspaces
     from claude_lint.report import diff as report
     from claude_lint.report.terminal import paint
 
-    [workspace] = open_workspaces([path], options_from(flags))
-    gate = Gate.of(workspace.diff(ref), Limits(*(flags[name] for name in Limits._fields)), workspace.tree)
+    [workspace] = open_workspaces([path], options)
+    gate = Gate.of(workspace.diff(ref), Limits(**limits), workspace.tree)
     if output_format == "json":
         emit(report.as_json(gate, workspace.tree), output_file)
     elif output_format == "markdown":

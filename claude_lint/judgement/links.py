@@ -13,7 +13,9 @@ _USUAL_FOLDERS = ("reference", "references", "scripts", "assets", "examples", "t
 
 
 def broken_links(project: Project, skill: Skill) -> list[LinkTarget]:
-    return links_where(skill.document.body, lambda target: skill.kind == "skill" and _is_missing(project, skill, target))
+    return links_where(
+        skill.document.body, lambda target: skill.kind == "skill" and _is_missing(project, skill, target)
+    )
 
 
 def links_where(body: str, is_suspect: Callable[[str], bool]) -> list[LinkTarget]:

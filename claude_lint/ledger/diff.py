@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from claude_lint.ledger.entry import MEMORY_KINDS, Entry, When
+from claude_lint.ledger.entry import MEMORY_KINDS, Entry, Kind, When
 from claude_lint.ledger.survey import Survey
 
 _MIN_SHARED_LINES = 0.6
@@ -61,14 +61,14 @@ def compare(base: str, before: Survey, after: Survey) -> LedgerDiff:
     gone = [entry for key, entry in old.items() if key not in new and entry.when is not When.NEVER]
     come = [entry for key, entry in new.items() if key not in old and entry.when is not When.NEVER]
     differing = [
-        c for c in kept if c.kind == "moved" or c.size_delta or (c.before and c.before.tokens) != c.entry.tokens
+        c for c in kept if c.kind == "moved" or c.size_delta or (c.before and c.before.is_open) != c.entry.is_open
     ]
     changes = sorted([*differing, *_pair_renames(gone, come)], key=lambda c: (-abs(c.delta), -abs(c.size_delta)))
     return LedgerDiff(base, before, after, changes)
 
 
 def _fixed(entry: Entry | None) -> int:
-    return entry.tokens or 0 if entry and entry.is_fixed else 0
+    return entry.known_tokens if entry and entry.is_fixed else 0
 
 
 def _by_identity(entries: Iterable[Entry]) -> dict[tuple[str, str, int], Entry]:
@@ -87,7 +87,7 @@ def _by_identity(entries: Iterable[Entry]) -> dict[tuple[str, str, int], Entry]:
 
 
 def _family(entry: Entry) -> str:
-    return "memory" if entry.kind in MEMORY_KINDS else "skill" if entry.kind == "command" else entry.kind
+    return "memory" if entry.kind in MEMORY_KINDS else "skill" if entry.kind == Kind.COMMAND else entry.kind
 
 
 def _pair_renames(gone: list[Entry], come: list[Entry]) -> Iterator[Change]:

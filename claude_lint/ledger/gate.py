@@ -42,7 +42,7 @@ def growth_on_nearly_every_file(before: Survey, after: Survey) -> int:
 
 def new_unknowns(before: Survey, after: Survey) -> list[Entry]:
     """What now loads on every request at a size that cannot be known. To edit such a hook is not to add one."""
-    old, new = ([entry for entry in survey.fixed if entry.tokens is None] for survey in (before, after))
+    old, new = ([entry for entry in survey.fixed if entry.is_open] for survey in (before, after))
     known = {(entry.kind, entry.name) for entry in old}
     added_hooks = Counter(entry.when for entry in new if entry.kind == "hook") - Counter(
         entry.when for entry in old if entry.kind == "hook"

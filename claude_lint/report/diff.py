@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, get_args
 
-from claude_lint.engine.gate import Gate
-from claude_lint.ledger import Entry, When
+from claude_lint.engine.gate import TRAILER, Gate
+from claude_lint.ledger import Entry, Kind, When
 from claude_lint.ledger.diff import Change
-from claude_lint.ledger.whereabouts import Fate, Whereabouts, is_within_reach
+from claude_lint.ledger.lost_text import Fate, TracedText, is_within_reach
 from claude_lint.report import markdown
 from claude_lint.report.json import VERSION, dump
 from claude_lint.report.places import local_path
@@ -17,6 +17,7 @@ from claude_lint.tree import Tree
 from claude_lint.wording import listed, plural, quoted
 
 _MAX_ACCOUNTS = 20
+_HEADS = {"moved": "Moved", "reworded": "Reworded", "stale": "Removed as stale", "accepted": "Removed on purpose"}
 _TIMINGS = {
     When.STARTUP: "on every request",
     When.PROMPT: "with every prompt",
@@ -37,10 +38,13 @@ def as_lines(gate: Gate) -> Iterator[Line]:
 
 
 def as_markdown(gate: Gate) -> str:
-    changes = gate.diff.changes
-    rows = [(markdown.code(_subject(c.entry)), markdown.prose(_what_happened(c, gate)), _effect(c)) for c in changes]
-    verdict = " ".join(map(markdown.prose, _verdict(gate)))
-    accounts = "".join(f"- {markdown.prose(sentence)}\n" for sentence, _ in _accounts(gate))
+    """Made to be shared, so it quotes no deleted text or command, which may hold a secret, and no personal path."""
+    rows = [
+        (markdown.code(_subject(c.entry, is_shared=True)), markdown.prose(_what_happened(c, gate)), _effect(c))
+        for c in gate.diff.changes
+    ]
+    verdict = " ".join(map(markdown.prose, _verdict(gate, is_shared=True)))
+    accounts = "".join(f"- {markdown.prose(sentence)}\n" for sentence, _ in _accounts(gate, is_shared=True))
     table = markdown.table(("What", "Change", ">Tokens"), rows)
     return f"### Claude Code context cost\n\n{verdict}\n{table}" + (f"\n{accounts}" if accounts else "")
 
@@ -78,35 +82,37 @@ def as_json(gate: Gate, tree: Tree) -> str:
     return dump({"version": VERSION, "base": diff.base, **totals, **limits, "changes": changes, **texts})
 
 
-def _passage(tree: Tree, text: Whereabouts) -> dict[str, Any]:
+def _passage(tree: Tree, text: TracedText) -> dict[str, Any]:
     place = {"path": local_path(tree, text.span.path), "lines": (text.span.line, text.span.last_line)}
     now_in = local_path(tree, text.now_in) if text.now_in else None
-    return place | ({"text": text.span.text, "ignored_copy": now_in} if text.fate == "lost" else {"to": now_in})
+    if text.fate == "lost":
+        return place | {"text": text.span.text, "ignored_copy": now_in}
+    return place | {"to": now_in}
 
 
-def _accounts(gate: Gate) -> Iterator[tuple[str, bool]]:
+def _accounts(gate: Gate, *, is_shared: bool = False) -> Iterator[tuple[str, bool]]:
     """A sentence for each way that a file's text went, and whether it is lost."""
     lines: Counter[tuple[str, str, str]] = Counter()
     for text in gate.texts:
-        if text.fate != "lost" and (text.fate == "reworded" or text.now_in != text.span.path):
+        if text.fate in _HEADS and (text.fate != "moved" or text.now_in != text.span.path):
             lines[text.fate, text.span.path, text.now_in] += _line_count(text)
     for (fate, path, now_in), count in lines.most_common(_MAX_ACCOUNTS):
-        where = "" if now_in == path else f", now in `{now_in}`"
-        where += "" if is_within_reach(gate.diff.now, now_in) else ", which nothing loads or points to"
-        yield f"{fate.title()}: {plural(count, 'line')} of `{path}`{where}", False
+        where = "" if now_in in ("", path) else f", now in `{now_in}`"
+        where += ", which nothing loads or points to" if where and not is_within_reach(gate.diff.now, now_in) else ""
+        yield f"{_HEADS[fate]}: {plural(count, 'line')} of `{path}`{where}", False
     for text in gate.lost[:_MAX_ACCOUNTS]:
-        copy = f"; it is in `{text.now_in}`, but git ignores that" if text.now_in else ""
-        place = f"{text.span.path}:{text.span.line}"
-        yield f"Lost: {plural(_line_count(text), 'line')} from `{place}`, {quoted(text.span.text)}{copy}", True
+        sentence = f"{text.fate.title()}: {plural(_line_count(text), 'line')} from `{text.span.path}:{text.span.line}`"
+        copy = f"; it is in `{text.now_in}`, but git ignores that" if text.now_in and text.fate == "lost" else ""
+        yield sentence if is_shared else f"{sentence}, {quoted(text.span.text)}{copy}", True
     if gate.lost[_MAX_ACCOUNTS:]:
         yield f"Lost: {plural(len(gate.lost) - _MAX_ACCOUNTS, 'more passage')}, which --format json lists", True
 
 
-def _line_count(text: Whereabouts) -> int:
+def _line_count(text: TracedText) -> int:
     return sum(bool(line.strip()) for line in text.span.text.splitlines())
 
 
-def _verdict(gate: Gate) -> Iterator[str]:
+def _verdict(gate: Gate, *, is_shared: bool = False) -> Iterator[str]:
     diff, limit = gate.diff, gate.limits.max_increase
     sentence = f"Since `{diff.base}`, the fixed cost {change_phrase(diff.before, diff.after)}."
     if gate.nearly_fixed_delta:
@@ -117,26 +123,40 @@ def _verdict(gate: Gate) -> Iterator[str]:
         yield f"The model changed from `{then}` to `{now}`, and both sides are counted for the new one."
     before, after = diff.then.ledger.client_tokens(), diff.now.ledger.client_tokens()
     if before != after:
-        yield f"The client's own share, which no limit counts, {change_phrase(before, after)}."
+        yield f"Claude Code's own share, which no limit counts, {change_phrase(before, after)}."
     if gate.unknowns:
-        yield f"New, and of unknown size: {listed([_subject(entry) for entry in gate.unknowns])}."
+        yield f"New, and of unknown size: {listed([_subject(entry, is_shared=is_shared) for entry in gate.unknowns])}."
     if gate.is_unbounded:
         yield "So the limit cannot be checked. `claude-lint measure` sizes servers; --allow-unknown accepts them."
     if gate.lost:
-        yield f"Text that loaded is now in no committed file: {plural(sum(map(_line_count, gate.lost)), 'line')}."
+        yield f"Instructions were lost: {plural(sum(map(_line_count, gate.lost)), 'line')}."
+    if gate.lost and gate.limits.fail_on_loss:
+        yield f"To accept that, add `{TRAILER}: {gate.lost[0].span.path}` to a commit message, a line for each file."
 
 
-def _subject(entry: Entry) -> str:
-    if entry.kind == "wrapper":
-        return "the client's wrapper around memory"
+def _subject(entry: Entry, *, is_shared: bool = False) -> str:
+    if entry.kind == Kind.WRAPPER:
+        return "Claude Code's wrapper around memory"
+    if entry.kind == Kind.HOOK and is_shared:
+        return f"{entry.name.partition(':')[0]} hook in {entry.path}"
     return entry.path if entry.document else f"{entry.kind} {entry.name}"
+
+
+def _departure(entry: Entry, gate: Gate) -> str:
+    if entry.document and gate.diff.now.tree.is_file(entry.path):
+        return "is still there, but no longer loads"
+    homes: Counter[str] = Counter()
+    for text in gate.texts if entry.document else ():
+        if text.span.path == entry.real_path:
+            homes[text.now_in if text.fate in ("moved", "reworded") else ""] += _line_count(text)
+    home = next((path for path, count in homes.items() if 2 * count >= homes.total() and path), "")
+    return f"was moved to {home}" if home else "is gone"
 
 
 def _what_happened(change: Change, gate: Gate) -> str:
     before, after = change.before, change.after
     if after is None:
-        is_still_there = change.entry.document and gate.diff.now.tree.is_file(change.entry.path)
-        return "is still there, but no longer loads" if is_still_there else "is gone"
+        return _departure(change.entry, gate)
     if before is None:
         return f"is new ({after.reason})" if after.chain else "is new"
     renamed = f"was renamed from {before.path}" if before.path != after.path else ""
@@ -158,11 +178,11 @@ def _move(before: Entry, after: Entry) -> str:
 
 def _effect(change: Change) -> str:
     entry = change.entry if change.entry.when in _TIMINGS or not change.before else change.before
-    if change.before and change.before.tokens is not None and change.entry.tokens is None:
-        return f"{change.before.tokens:,} {_TIMINGS[entry.when]} before, and now an unknown amount"
+    if change.before and not change.before.is_open and change.entry.tokens is None:
+        return f"{change.before.known_tokens:,} {_TIMINGS[entry.when]} before, and now an unknown amount"
     if change.delta:
         timing = _TIMINGS[entry.when if entry.is_fixed else When.STARTUP]
-        return f"{change.delta:+,} {timing}" + (", plus an unknown amount" if entry.tokens is None else "")
-    if entry.tokens is None:
+        return f"{change.delta:+,} {timing}" + (", plus an unknown amount" if entry.is_open else "")
+    if entry.is_open and not change.size_delta:
         return f"{'less' if entry is not change.after else 'more'} {_TIMINGS[entry.when]}, by an unknown amount"
     return f"{change.size_delta:+,} {_TIMINGS[entry.when]}" if change.size_delta else "the same size"

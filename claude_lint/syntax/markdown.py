@@ -1,10 +1,11 @@
 """The blocks and links of a Markdown text, by offset."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from claude_lint.caches import project_cache
 from claude_lint.regexes import deferred
 from claude_lint.source import line_starts
 
@@ -95,7 +96,7 @@ def blocks(text: str) -> tuple[Block, ...]:
     return _parse(text.rstrip("\r\n"))
 
 
-@lru_cache(maxsize=2048)
+@project_cache(2048)
 def _parse(text: str) -> tuple[Block, ...]:
     starts = [*line_starts(text), len(text)]
     tokens: list[Token] = parser().parse(text)

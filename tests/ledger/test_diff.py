@@ -148,6 +148,71 @@ def test_a_deleted_line_is_not_reworded_into_a_file_that_did_not_change(repo, cl
     assert cli("diff", "HEAD", "--fail-on-loss").status == 1
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        ("- Read a.md first.\n- Read b.md first.\n", "- Read a.md first.\n", 1),
+        ("- Use react@18.\n- Use vue@3.\n", "- Use react@18.\n", 1),
+        (STEPS, f"<!--\n{STEPS}-->\n", 1),
+        ("<!-- A note to ourselves. -->\n\nBe brief.\n", "Be brief.\n", 0),
+        ("Never push to the main branch.\n", "Always push to the main branch.\n", 1),
+        ("- use yarn\n", "- never use yarn\n", 1),
+        ("Indent with tabs, not spaces.\n", "Indent with spaces, not tabs.\n", 1),
+        ("Run the tests before you commit.\n", "Run the tests after you commit.\n", 1),
+        ("提交前必须运行全部测试。\n", "提交前不必运行全部测试。\n", 1),
+        ("Never push to the main branch.\n", "Don't push to the main branch.\n", 0),
+        (
+            "Keep each commit small, and do not\npush it to main.\n",
+            "Keep each commit small, and\ndo not push it to main.\n",
+            0,
+        ),
+    ],
+)
+def test_what_counts_as_a_loss(before, after, status, repo, cli):
+    repo.commit({"CLAUDE.md": before}).write({"CLAUDE.md": after})
+    assert cli("diff", "HEAD", "--fail-on-loss").status == status
+
+
+def test_a_document_is_covered_until_a_commit_on_the_branch_accepts_its_loss(repo, cli):
+    def accept(path):
+        repo.git("commit", "--allow-empty", "-qam", f"Drop the steps\n\nRemoves-Instructions: {path}")
+        return cli("diff", "main", "--fail-on-loss")
+
+    repo.commit({"CLAUDE.md": "Before a release, read `docs/steps.md`.\n", "docs/steps.md": STEPS})
+    accept("docs/steps.md")
+    repo.git("switch", "-qc", "work")
+    repo.write({"docs/steps.md": ""})
+    status, out, _ = accept("CLAUDE.md")
+    assert (status, "`Removes-Instructions: docs/steps.md`" in out) == (1, True)
+    status, out, _ = accept("docs/steps.md")
+    assert (status, "Removed on purpose: 2 lines of `docs/steps.md`" in out) == (0, True)
+
+
+def test_removing_what_is_stale_is_no_loss(repo, cli):
+    stale, sound = "- Sign with `tools/sign.sh`,\n  and keep the log.\n", "- Tag the release first.\n"
+    repo.commit({"CLAUDE.md": stale + sound, "tools/sign.sh": "true\n"}).write({"CLAUDE.md": sound})
+    assert cli("diff", "main", "--fail-on-loss").status == 1
+    repo.git("rm", "-q", "tools/sign.sh")
+    status, out, _ = cli("diff", "main", "--fail-on-loss")
+    assert (status, "Removed as stale: 2 lines" in out) == (0, True)
+    repo.write({"CLAUDE.md": ""})
+    assert cli("diff", "main", "--fail-on-loss").status == 1
+
+
+def test_the_comment_holds_no_secret_and_no_personal_path(repo, cli):
+    line = "Log in with hunter2.\n"
+    hook = '{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "curl -u me:hunter2 x"}]}]}}'
+    repo.commit({"CLAUDE.md": line}).write({"CLAUDE.md": "", "CLAUDE.local.md": line, ".claude/settings.json": hook})
+    private, shared = (cli("diff", "main", "--format", form).out for form in ("text", "markdown"))
+    assert ("hunter2" in private, "CLAUDE.local.md" in private) == (True, True)
+    assert ("hunter2" in shared, "CLAUDE.local.md" in shared, "`CLAUDE.md:1`" in shared) == (False, False, True)
+
+
+def test_a_file_that_was_renamed_out_of_loading_is_not_called_gone(repo, cli):
+    repo.commit({".claude/rules/release.md": STEPS}).git("mv", ".claude/rules/release.md", "release.md")
+    assert "| was moved to release.md |" in cli("diff", "main", "--format", "markdown").out
+
+
 def test_a_move_to_a_file_that_nothing_names_says_so(repo, cli):
     repo.commit({"CLAUDE.md": "# Shop\n" + STEPS})
     repo.write({"CLAUDE.md": "# Shop\n", "docs/steps.md": STEPS})

@@ -45,7 +45,9 @@ def references_in(body: str) -> Iterator[Reference]:
     # Only quotes tell where a bare name begins, or a path in a script without spaces.
     quoted = (match for match in _FILE_NAME.finditer(body) if "/" not in match[1] or not match[1].isascii())
     yield from (Reference(match[1], *match.span(1), Form.QUOTED) for match in quoted)
-    yield from (Reference(match[1].rstrip("."), *match.span(), Form.RUN, "bundled") for match in _BUNDLED.finditer(body))
+    yield from (
+        Reference(match[1].rstrip("."), *match.span(), Form.RUN, "bundled") for match in _BUNDLED.finditer(body)
+    )
     yield from (Reference(match[1], *match.span(1), Form.RUN) for match in _RUN_FILE.finditer(body))
     yield from (Reference(match[1], *match.span(1), Form.RUN, "server") for match in _SERVER.finditer(body))
     yield from _tasks(body)

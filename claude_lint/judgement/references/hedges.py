@@ -50,12 +50,14 @@ class Surroundings(NamedTuple):
 
     @property
     def assert_presence(self) -> bool:
-        """By its form: a command, an entry of a list or table, or a sentence that says where something is.
+        """By its form: a command, an entry of a list or table, a sentence that says where, or present-tense English.
 
         Any other sentence may be the story of its removal, in a language that we cannot read.
         """
+        sentence = f"{self.before}_{self.after}"
         is_entry = _says("opening", self.before) and _says("describing", self.after)
-        return self.is_code or is_entry or _says("pointing", self.before)
+        is_present = _says("english", sentence) and not _says("past", sentence)
+        return self.is_code or is_entry or is_present or _says("pointing", self.before)
 
     @property
     def doubt(self) -> bool:

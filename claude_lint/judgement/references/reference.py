@@ -28,7 +28,7 @@ class Reference(NamedTuple):
     """Offsets in the body."""
     form: Form
     kind: str = "path"
-    """Or `bundled` (a plugin's file), `script`, `make`, `just`, `server`, `skill`, or `name` for what may be a skill."""
+    """Or `bundled` (a plugin's file), `script`, `make`, `just`, `server`, `skill`, or `name` for a likely skill."""
 
 
 @dataclass

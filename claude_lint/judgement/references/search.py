@@ -20,6 +20,7 @@ from claude_lint.project.document import Document
 from claude_lint.project.origin import Origin, Scope
 from claude_lint.regexes import deferred
 from claude_lint.syntax.comments import blank_comments
+from claude_lint.syntax.markdown import blocks
 
 MAX_REFERENCES = 5_000
 MAX_STALE = 200
@@ -50,14 +51,30 @@ def stale_in(ledger: Ledger, document: Document, entry: Entry) -> list[Stale]:
     return sorted((each for same in kept for each in _asserted(places, scene, same)), key=lambda s: s.reference.start)
 
 
+def stale_lines(ledger: Ledger, document: Document, entry: Entry) -> set[int]:
+    """What may go with the stale names of an earlier text: a paragraph, a row, or a command with its comment."""
+    found: set[int] = set()
+    for stale in stale_in(ledger, document, entry):
+        if stale.is_pointer and not stale.was_there:
+            continue  # it may be the only trace of a document that someone has yet to commit
+        start = stale.reference.start
+        line = document.body_span(start, start).line
+        block = next((block for block in blocks(document.body) if block.start <= start < block.end), None)
+        if block and block.kind == "paragraph" and not block.content.startswith("|"):
+            span = document.body_span(block.start, block.end)
+            found.update(range(span.line, span.last_line + 1))
+        found.update((line, line - document.source.lines(max(line - 1, 1), line).text.startswith("#")))
+    return found
+
+
 def _scene(project: Project, document: Document, entry: Entry) -> Scene | None:
     """None for a document that is not about this repository, or that Claude never sees."""
     path, is_portable = document.path, entry.origin.scope is Scope.PLUGIN
     # What is written for people often shows their projects, and not this one.
-    is_memory = entry.kind in MEMORY_KINDS or (entry.kind is Kind.DOCUMENT and not _FOR_PEOPLE.search(path))
+    is_memory = entry.kind in MEMORY_KINDS or (entry.kind == Kind.DOCUMENT and not _FOR_PEOPLE.search(path))
     is_foreign = entry.origin.scope is Scope.USER or project.tree.is_outside(path) or project.is_sample(path)
     is_foreign = is_foreign or places_in(project.tree).is_in_submodule(path) or bool(_ARCHIVED.search(path))
-    is_foreign = is_foreign or (entry.kind is Kind.IMPORT and is_record(path))
+    is_foreign = is_foreign or (entry.kind == Kind.IMPORT and is_record(path))
     if is_foreign or not path.lower().endswith(".md") or (is_memory and entry.when is When.NEVER):
         return None
     bases = (project.tree.parent(path), entry.origin.folder, *(() if is_portable else (project.folder, ".")))

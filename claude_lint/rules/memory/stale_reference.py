@@ -18,7 +18,7 @@ class StaleReference(Rule):
 
     | Name | Reported when |
     |---|---|
-    | A document that memory points to | It is not there. That is an error, and `--staged` also finds one that is not added |
+    | A document that memory points to | It is not there. That is an error. `--staged` finds one that is not added |
     | A path, in text, a command or a drawn tree | No path in the repository ends with it, and git has seen it deleted |
     | A path that git has never seen | Memory names it, its first folder exists, and most paths beside it do too |
     | A file under `${CLAUDE_PLUGIN_ROOT}` | The plugin lacks it |

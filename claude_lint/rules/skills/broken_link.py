@@ -12,6 +12,7 @@ from claude_lint.project.document import Document
 from claude_lint.project.origin import Scope
 from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
+from claude_lint.source import BOM
 from claude_lint.syntax.markdown import LinkTarget, blocks
 from claude_lint.tree import Tree
 from claude_lint.wording import did_you_mean, listed, quoted
@@ -81,7 +82,7 @@ def _lacks_heading(tree: Tree, path: str, target: str) -> bool:
     """Claude is no browser: any heading with the same words will do, whatever its punctuation."""
     if match := _TO_A_HEADING.fullmatch(unquote(target)):
         with suppress(UnreadableError):
-            text, words = tree.source(path).text.lower(), _NOT_A_WORD.split(match[1].lower())
+            text, words = tree.source(path).text.removeprefix(BOM).lower(), _NOT_A_WORD.split(match[1].lower())
             headings = (_NOT_A_WORD.sub("", block.content) for block in blocks(text) if block.kind == "heading")
             is_anchor = any(f"{mark}{match[1].lower()}" in text for mark in ('="', "='", "{#"))
             return not (is_anchor or any(all(word in heading for word in words) for heading in headings))

@@ -6,13 +6,25 @@ from typing import NamedTuple
 from claude_lint.client.extensions import BUILT_IN_SKILLS
 from claude_lint.client.settings import FORMER_TOOLS, TOOLS
 from claude_lint.finding import Edit, Fix, Problem, Related, Severity
-from claude_lint.ledger import Ledger
+from claude_lint.ledger import Ledger, When
+from claude_lint.ledger.entry import MEMORY_KINDS
 from claude_lint.project.agents import Agent
+from claude_lint.project.mcp import tool_prefix
+from claude_lint.project.skills import Skill
+from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
 from claude_lint.source import Span
+from claude_lint.syntax.comments import blank_comments
 from claude_lint.wording import listed, near_miss, quoted
 
+Holder = Agent | Skill
+
 _KNOWN_TOOLS = (*TOOLS, *FORMER_TOOLS)
+_ORDER = deferred(
+    r"\b(?:[Ii]nvoke|[Uu]se|[Cc]all|[Ll]oad|[Rr]un) (?:the )?[`*]*+/?([\w:-]++)[`*]*+ [Ss]kill\b"
+    r"|\bSkill(?:\((?:skill[:=] ?)?| tool (?:with|to (?:invoke|run)) )[`\"']?/?([\w:-]++)"
+)
+_NOT_FOR_CLAUDE = deferred(r"(?i)\b(?:users?|manual(?:ly)?|suggest|recommend|not|never)\b|n't\b|SKILL\.md")
 
 
 def _skill(keys: str) -> dict[str, str]:
@@ -32,19 +44,19 @@ class DeadName(NamedTuple):
 
 
 class DeadReference(Rule):
-    """An entry in an agent's `tools`, `disallowedTools` or `skills` names nothing that the client can load.
+    """An agent, a skill or an instruction names a tool or skill that Claude cannot use.
 
-    The client drops it without a word. The agent then lacks a tool, keeps one that it was to be denied, or
-    starts without the skill's text. If no tool is left, it does not start at all. Names are exact, and a skill
-    with `disable-model-invocation` cannot be preloaded.
+    Claude Code drops such an entry of a list without a word. An agent then lacks a tool, keeps one that it was to be
+    denied, or starts without the skill's text. If no tool is left, it does not start at all. Names are exact, and
+    the tools of a plugin's own server start with `mcp__plugin_PLUGIN_SERVER__`. Only a person can invoke a skill with
+    `disable-model-invocation`: it cannot be preloaded, and an instruction to use it cannot be followed.
 
     A skill that is simply not here is a note, since it may be someone's own. A tool that may be new, or that
-    the client once had, is not reported. The fix corrects a near miss. It is unsafe because the agent gains by it.
+    Claude Code once had, is not reported. The fix corrects a near miss. It is unsafe because it changes what is permitted.
     """
 
     name = "dead-reference"
     code = "SKL006"
-    is_slow = True
     is_silent_failure = True
     invalid = (
         _agent("tools: Read, Grpe, bash"),
@@ -59,9 +71,17 @@ class DeadReference(Rule):
             ".claude/settings.json": '{"skillOverrides": {"house-style": "off"}}',
         },
         _agent("skills: testing"),
+        _skill("allowed-tools: Raed, Bash(git diff *)"),
+        {"CLAUDE.md": "Always use the `house-style` skill.\n", **_skill("disable-model-invocation: true")},
+        {
+            ".claude-plugin/plugin.json": '{"name": "kit"}',
+            ".mcp.json": '{"mcpServers": {"wiki": {"command": "wiki"}}}',
+            "commands/find.md": "---\nallowed-tools: mcp__wiki__read\n---\nFind it.\n",
+        },
     )
     valid = (
         {**_agent("tools: Read, Bash(git diff *), mcp__wiki__read\nskills: [house-style]"), **_skill("model: haiku")},
+        {"CLAUDE.md": "Ask the user to run the `house-style` skill.\n", **_skill("disable-model-invocation: true")},
         _agent("tools: Read, LS, NotebookRead, BrandNewTool"),
         {
             **_agent("skills: brief, /check, simplify, other-plugin:style"),
@@ -71,40 +91,55 @@ class DeadReference(Rule):
     )
 
     def check(self, context: Context) -> Iterator[Problem]:
-        # Agents that were copied from one another share a mistake, which is one finding.
-        by_cause: dict[tuple[str, str, str], list[tuple[Agent, DeadName]]] = defaultdict(list)
-        for agent in (agent for agent, line in context.ledger.agents.items() if line.is_fixed):
-            for key, found in (
-                ("tools", list(_dead_tools(agent))),
-                ("disallowedTools", list(_misspelt_tools(agent, "disallowedTools"))),
-                ("skills", list(_dead_skills(context.ledger, agent))),
-            ):
-                if dead := [each for each in found if each.is_firm] or found:
-                    by_cause[key, dead[0].name, dead[0].reason] += ((agent, each) for each in dead)
+        # Files that were copied from one another share a mistake, which is one finding.
+        by_cause: dict[tuple[str, str, str], list[tuple[Holder, DeadName]]] = defaultdict(list)
+        for holder, key, found in _dead_entries(context.ledger):
+            if dead := [each for each in found if each.is_firm] or found:
+                by_cause[key, dead[0].name, dead[0].reason] += ((holder, each) for each in dead)
         for (key, _, _), entries in by_cause.items():
             yield _problem(key, sorted(entries, key=lambda entry: entry[0].path))
+        yield from _orders_to_invoke(context.ledger)
+
+
+def _dead_entries(ledger: Ledger) -> Iterator[tuple[Holder, str, list[DeadName]]]:
+    for agent in (agent for agent, line in ledger.agents.items() if line.is_fixed):
+        yield agent, "tools", list(_dead_tools(ledger, agent))
+        yield agent, "disallowedTools", list(_misspelt_tools(ledger, agent, "disallowedTools"))
+        yield agent, "skills", list(_dead_skills(ledger, agent))
+    for skill in ledger.listing.lines:
+        for key in ("allowed-tools", "disallowed-tools"):
+            yield skill, key, list(_misspelt_tools(ledger, skill, key))
 
 
 def _base_names(tools: list[str]) -> list[str]:
     return list(dict.fromkeys(name.partition("(")[0] for name in tools))
 
 
-def _misspelt_tools(agent: Agent, key: str) -> Iterator[DeadName]:
-    for name in _base_names(agent.names_under(key)):
-        if (meant := near_miss(name, _KNOWN_TOOLS)) and meant in TOOLS:
+def _misspelt_tools(ledger: Ledger, holder: Holder, key: str) -> Iterator[DeadName]:
+    names, origin = _base_names(Agent(holder.path, holder.document, holder.origin).names_under(key)), holder.origin
+    servers = [
+        key for file in ledger.project.mcp_files if origin.name and file.origin == origin for key in file.servers
+    ]
+    prefixes = {tool_prefix(key): tool_prefix(f"plugin:{origin.name}:{key}") for key in servers}
+    for name in names:
+        if not name.startswith("mcp__") and (meant := near_miss(name, _KNOWN_TOOLS)) and meant in TOOLS:
             yield DeadName(name, "tool names are exact", f"write `{meant}`", meant)
+        for bare, whole in prefixes.items():
+            meant = name.replace(bare[:-2], whole[:-2], 1)
+            if f"{name}__".startswith(bare) and meant not in names:
+                yield DeadName(name, "the tools of a plugin's server carry its name", f"write `{meant}`", meant)
 
 
-def _dead_tools(agent: Agent) -> Iterator[DeadName]:
+def _dead_tools(ledger: Ledger, agent: Agent) -> Iterator[DeadName]:
     names = _base_names(agent.names_under("tools")) if agent.tools is not None else []
-    misspelt = {dead.name: dead for dead in _misspelt_tools(agent, "tools") if names}
+    misspelt = {dead.name: dead for dead in _misspelt_tools(ledger, agent, "tools") if names}
     has_none = not any(name in _KNOWN_TOOLS or name.startswith("mcp__") for name in _base_names(agent.tools or []))
     reason = "with no tool left, the agent cannot start" if has_none else "there is no such tool"
     yield from misspelt.values()
     # A tool that is newer than our list would still start with a capital.
     for name in names:
         if name[:1].islower() and not name.startswith("mcp__") and name not in misspelt:
-            yield DeadName(name, reason, "name the client's own tools, such as `Read` or `Bash`", is_firm=has_none)
+            yield DeadName(name, reason, "name Claude Code's own tools, such as `Read` or `Bash`", is_firm=has_none)
 
 
 def _dead_skills(ledger: Ledger, agent: Agent) -> Iterator[DeadName]:
@@ -124,7 +159,31 @@ def _dead_skills(ledger: Ledger, agent: Agent) -> Iterator[DeadName]:
             yield DeadName(name, "there is no such skill here", "add the skill, or remove the entry", is_firm=False)
 
 
-def _problem(key: str, entries: list[tuple[Agent, DeadName]]) -> Problem:
+def _orders_to_invoke(ledger: Ledger) -> Iterator[Problem]:
+    manual = {
+        name: skill for skill in ledger.listing.lines if skill.is_manual_only for name in (skill.name, skill.alias)
+    }
+    listed_names = {skill.name for skill, line in ledger.listing.lines.items() if line.when is not When.NEVER}
+    orders: dict[Skill, list[Span]] = defaultdict(list)
+    for document, entry in ledger.documents.items() if manual else ():
+        is_read = entry.when is not When.NEVER or entry.kind not in MEMORY_KINDS
+        for match in _ORDER.finditer(blank_comments(document.body, " ")) if is_read else ():
+            name = match[1] or match[2]
+            skill = None if name in listed_names else manual.get(name) or manual.get(f"{entry.origin.name}:{name}")
+            line = document.source.line_at(document.frontmatter.body_start + match.start()).text
+            if skill and skill.document is not document and not _NOT_FOR_CLAUDE.search(line):
+                orders[skill].append(document.body_span(*match.span()))
+    for skill, (first, *others) in orders.items():
+        yield Problem(
+            first,
+            f"Claude is told to invoke `{skill.name}`, but `disable-model-invocation` makes Claude Code refuse that",
+            f"set that key to `false` in {skill.path}, or have Claude ask the user to type `/{skill.name}`",
+            related=tuple(Related(span, "here too") for span in others),
+            subject=f"invoke: {skill.name}",
+        )
+
+
+def _problem(key: str, entries: list[tuple[Holder, DeadName]]) -> Problem:
     located = [(_span_of(agent, key, dead.name), dead) for agent, dead in entries]
     names = listed([*dict.fromkeys(quoted(dead.name) for _, dead in entries)])
     agents = listed([*dict.fromkeys(quoted(agent.name) for agent, _ in entries)], limit=2)
@@ -132,7 +191,7 @@ def _problem(key: str, entries: list[tuple[Agent, DeadName]]) -> Problem:
     span, first = located[0]
     return Problem(
         span,
-        f"the client drops {names} from the `{key}` of {agents}: {first.reason}",
+        f"Claude Code drops {names} from the `{key}` of {agents}: {first.reason}",
         first.advice,
         severity=None if first.is_firm else Severity.NOTE,
         fix=Fix("correct the spelling", tuple(edits)) if edits else None,
@@ -142,7 +201,7 @@ def _problem(key: str, entries: list[tuple[Agent, DeadName]]) -> Problem:
     )
 
 
-def _span_of(agent: Agent, key: str, name: str) -> Span:
+def _span_of(agent: Holder, key: str, name: str) -> Span:
     whole = agent.document.frontmatter.get(key).span
     # Not the same word inside another entry's parentheses.
     match = re.search(rf"(?<![\w:(-]){re.escape(name)}(?![\w:-]|[^(]*\))", whole.text)
