@@ -78,7 +78,8 @@ def _lines(document: Document) -> dict[int, str]:
 
 def _keys(text: str) -> list[str]:
     """Each line without what a formatter may change. Empty for one that says nothing, or is commented out."""
-    starts, parts, done = [*line_starts(text), len(text)], [], 0
+    parts: list[str] = []
+    starts, done = [*line_starts(text), len(text)], 0
     for start, end in comment_blocks(text):
         parts += text[done:start], blank_comments(text[start:end], " ")
         done = end

@@ -126,7 +126,8 @@ def _parse(text: str) -> tuple[Block, ...]:
 
 def pieces_of(text: str) -> list[Piece]:
     """Prose and the insides of fences, in turn."""
-    found, start = [], 0
+    found: list[Piece] = []
+    start = 0
     for block in blocks(text) if "```" in text or "~~~" in text else ():
         if block.kind == "code" and (fence := _FENCED.fullmatch(text, block.start, block.end)):
             found += Piece(start, block.start, None), Piece(*fence.span("inside"), block.language)
