@@ -16,7 +16,7 @@ from claude_lint.project.origin import Origin
 from claude_lint.project.reader import Reader, Skipped
 from claude_lint.regexes import deferred
 
-_DESCRIBED = deferred(r"(?m)^\ufeff?description:")
+_AGENT_KEY = deferred(r"(?m)^\ufeff?(?:name|description):")
 _LIST_ITEM = deferred(r"(?:[^\s,(]++|\([^)]*+\)?)++")
 
 
@@ -87,6 +87,6 @@ def find_agents(reader: Reader, folder: str) -> Iterator[Agent]:
     for path in reader.tree.walk(folder):
         if path.endswith((".yml", ".yaml")) and not reader.tree.is_file(path.rpartition(".")[0] + ".md"):
             source = Reader(reader.tree, reader.origin).source(path)  # one that cannot be read is no agent
-            if source and _DESCRIBED.search(source.text):
+            if source and _AGENT_KEY.search(source.text):
                 remedy = "make it a `.md` file, with its keys as frontmatter and its prompt as the body"
                 reader.note(Skipped(path, "agent", "agents are not read from YAML files", remedy))
