@@ -63,7 +63,7 @@ class IneffectiveSetting(Rule):
         _settings('"env": {"PATH": "./bin:$PATH", "NOTES": "${HOME}/notes"}'),
         {**_settings('"claudeMdExcludes": ["**/.claude/worktrees/**"]'), "CLAUDE.md": "Be brief.\n"},
         _server('"command": "node", "args": ["${CLAUDE_PROJECT_DIR}/tickets.js"]'),
-        _server('"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/gone.js"]') | _PLUGIN,
+        _server('"command": "node", "args": ["--no-warnings", "${CLAUDE_PLUGIN_ROOT}/gone.js"]') | _PLUGIN,
     )
     valid = (
         _settings('"env": {"PASSWORD": "pa$SWORD", "PRICE": "$5"}, "claudeMdExcludes": ["**/worktrees/*/docs/**"]'),

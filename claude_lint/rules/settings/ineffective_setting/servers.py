@@ -52,7 +52,8 @@ def _skipped(server: Server, node: Node) -> Iterator[Problem]:
 
 def _without_its_file(tree: Tree, server: Server, node: Node) -> Iterator[Problem]:
     """Only the program and its script count, since a later argument may name a file to be written."""
-    for word in (node.get("command"), *node.get("args").items[:1]):
+    operands = [word for word in node.get("args").items if not word.string.startswith("-")]
+    for word in (node.get("command"), *operands[:1]):
         path = tree.join(server.origin.folder, match[1]) if (match := _PLUGIN_FILE.fullmatch(word.string)) else "."
         if not (tree.kind(path) or tree.is_absent(path) or tree.would_ignore(path)):
             yield Problem(word.span, f"{quoted(server.key)} cannot start: there is no {path}", "correct the path")
