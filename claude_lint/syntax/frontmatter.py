@@ -79,11 +79,6 @@ def read_frontmatter(source: Source) -> Frontmatter:
     return loaded._replace(body_start=len(text) - len(body))
 
 
-def frontmatter_end(text: str) -> int:
-    """Where the body starts, found without parsing."""
-    return len(text) - len(_HANDLER.split(text)[1]) if _HANDLER.detect(text) else 0
-
-
 def is_valid_yaml(text: str) -> bool:
     try:
         parse_yaml(text, Source("").span)
