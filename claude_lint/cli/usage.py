@@ -162,5 +162,7 @@ def _apply(account: "Account", advice: list["Advice"], *, ask: bool) -> None:
     if accepted:
         write_settings(account.tree, account.settings_file, combined(accepted))
         notify(f"Made {plural(len(accepted), 'change')} in {words.settings_file(account)}, for new sessions.")
+        if not account.is_for_user and not account.tree.matches_ignore_rules(account.settings_file):
+            notify("That file is for you alone, and git does not ignore it: add it to .gitignore.")
     else:
         notify("Nothing was changed.")

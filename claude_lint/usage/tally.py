@@ -206,6 +206,8 @@ class Tally:
         from_each, cached = carrying(timeline.requests)
         self.carried[timeline.agent].add(from_each[0])
         self.cached[timeline.agent] += cached
+        # Tools' definitions come first in a request, where other sessions have often cached them.
+        in_front = Spend(from_each[0].tokens, sum(request.cost_of(1) for request in timeline.requests))
         offered: set[Key] = set()
         sightings: dict[str, Sighting] = defaultdict(lambda: Sighting(timeline.requests[-1].time))
         for (kind, name), offer in timeline.offers.items():
@@ -213,12 +215,13 @@ class Tally:
             if kind in _SERVER_PARTS:
                 key = "mcp", tool_prefix(name) if kind == "instructions" else self._server_of(name)
                 sightings[key[1]].texts[kind, name] = offer.text
-            self.offered[key].add(from_each[offer.since].times(len(offer.text) or 1))
+            carried = in_front if kind in ("tool", "definition") and not offer.since else from_each[offer.since]
+            self.offered[key].add(carried.times(len(offer.text) or 1))
             offered.add(key)
         for prefix, sighting in sightings.items():
             self.servers[prefix] = max(self.servers.get(prefix, sighting), sighting, key=lambda each: each.time)
         if timeline.agent is None and _numbers_in(version) >= _numbers_in(recording()["client"]):
-            self.offered[CURRENT_VERSION].add(from_each[0])
+            self.offered[CURRENT_VERSION].add(in_front)
             offered.add(CURRENT_VERSION)
         return offered
 
