@@ -140,7 +140,7 @@ def score(repository: Repository, model: Relevance) -> dict[str, float]:
     counts["wrong"] += moved["stay"] / repository.total
     counts["saving"] += slimming.tokens_saved / ledger.fixed_tokens
     scoper, rules = Scoper(ledger.project.files, "."), (file for file in repository.files if is_rule(file.entry))
-    flagged = {rule.span.path for rule in rules if scoper.scope_of(rule.passages, model, is_file=True)}
+    flagged = {rule.span.path for rule in rules if scoper.scope_of(rule.passages, model, is_file=True, may_guess=True)}
     for path, label in repository.scopable.items():
         counts["rules"] += 1
         counts["scopable"] += label

@@ -1,6 +1,7 @@
 """Which units of the startup text to move, and where to. The model says whether; the author's own words say where."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from claude_lint.judgement.scope import Proposal, Scoper
 from claude_lint.ledger import Entry, Kind, Ledger
 from claude_lint.ledger.passages import Passage
 from claude_lint.project.document import document_of
+from claude_lint.regexes import deferred
 from claude_lint.slim.citers import Citers
 from claude_lint.slim.cut import Cutter
 from claude_lint.slim.doubts import doubt_about
@@ -19,9 +21,10 @@ from claude_lint.slim.evidence import evidence_for
 from claude_lint.slim.pins import pinned
 from claude_lint.slim.placement import Placer
 from claude_lint.slim.plan import Destination, Move
-from claude_lint.slim.pointer import names_an_occasion, occasion_for
+from claude_lint.slim.pointer import names_an_occasion, occasion_for, parts_of, telling_words
+from claude_lint.slim.references import citations_in
 from claude_lint.slim.reloading import commit_share
-from claude_lint.slim.units import Unit, is_rule, main_sections_of, stem_of, whole_file
+from claude_lint.slim.units import Unit, is_in_rules, is_rule, main_sections_of, stem_of, whole_file
 from claude_lint.source import Span
 from claude_lint.syntax.patterns import PathScope
 from claude_lint.wording import listed
@@ -37,6 +40,7 @@ EXCLUDED, CITES = "it is excluded", " cites it"
 _MAX_SHARE_NEEDED = 0.25
 """Of a sure unit's text, in subsections that the model would keep."""
 _MOST_COMMITS = 0.7
+_RUNS_TESTS = deferred(r"(?m)(?:^|`)\s*(?:[\w./-]+ ){0,3}(?:[\w./-]+ test|pytest|rspec|vitest|jest|phpunit|ctest)\b")
 _NOT_PLACES_OF_WORK = {"docs", "doc", "documentation", "specs", "rules", "prompts", "instructions", "memory", "ai"}
 
 
@@ -146,13 +150,18 @@ class Chooser:
         move, imports = self._move(unit), self._cutter.importers.get(unit.span.path, ())
         if not unit.is_file:
             return move._replace(into=self._shown(self._placer.reserve_doc(unit.title)))
-        # An import in mid-sentence already says what it is for.
+        # A sentence that imports or cites it already says what it is for.
         lines = [item.mention.span.source.line_at(item.mention.span.start).text for item in imports]
-        return move._replace(when="") if lines and not any(map(ALONE_ON_LINE.fullmatch, lines)) else move
+        is_announced = not any(map(ALONE_ON_LINE.fullmatch, lines)) if lines else self._is_cited_in_main(unit)
+        return move._replace(when="") if is_announced else move
+
+    def _is_cited_in_main(self, unit: Unit) -> bool:
+        main = self._cutter.main_file
+        return bool(main and citations_in(main.text, self._shown(unit.span.path)))
 
     def _move(self, unit: Unit) -> Move:
-        span, title = unit.span, unit.title if names_an_occasion(unit.title) else stem_of(unit.span.path)
-        when = occasion_for(title if unit.is_file else unit.title, unit.subtitles, span.text)
+        span = unit.span
+        when = occasion_for(_topic_of(unit), unit.subtitles, span.text)
         move = Move(self._shown(span.path), None, when=when, digest=self._cutter.digest_of(span.source))
         if unit.is_file:
             return move
@@ -175,17 +184,30 @@ class Chooser:
             return "many tasks may need it"
         if chance < 1 and (needed := self._needed_parts(unit)):
             return f"many tasks may need its {listed(needed, 1)}"
-        if move.when and not (names_an_occasion(unit.title) or (unit.is_file and move.to is Destination.RULE)):
+        if (move.when or move.to is Destination.DOC) and not names_an_occasion(
+            stem_of(unit.span.path) if unit.is_file else unit.title
+        ):
             return "its heading does not say when to read it"
         if self._scoper.layout.is_most_code([*move.paths]) or self._scoper.is_about_most_code(unit.title):
             return "it is about most of the code"
         if move.paths and (share := self._commit_share([*move.paths])) > _MOST_COMMITS:
             return f"it would load again for {share:.0%} of recent commits"
+        if move.to is Destination.DOC and self._has_the_only_test_commands(unit):
+            return "it has the only commands that run the tests"
         return self._disturbance(unit, move)
+
+    def _has_the_only_test_commands(self, unit: Unit) -> bool:
+        return not self._with_test_commands.isdisjoint(unit.passages) and self._with_test_commands <= {*unit.passages}
+
+    @cached_property
+    def _with_test_commands(self) -> set[Passage]:
+        return {each for file in self.files for each in file.passages if _RUNS_TESTS.search(each.span.text)}
 
     def _needed_parts(self, unit: Unit) -> list[str]:
         needed = [each for each in unit.passages[1:] if self._model.can_leave([each]) < LIKELY]
-        is_much = sum(len(each.span.text) for each in needed) > _MAX_SHARE_NEEDED * len(unit.span.text)
+        # An import can go section by section instead.
+        most = 0 if unit.is_file and not (is_rule(unit.entry) or _is_also_for_people(unit.entry)) else _MAX_SHARE_NEEDED
+        is_much = sum(len(each.span.text) for each in needed) > most * len(unit.span.text)
         return [each.heading for each in needed] if is_much else []
 
     def _disturbance(self, unit: Unit, move: Move) -> str:
@@ -193,8 +215,8 @@ class Chooser:
         is_renamed = unit.is_file and is_rule(unit.entry) and move.to is not Destination.RULE
         if unit.is_file and move.when and not is_imported and not self._cutter.main_file:
             return "there is no CLAUDE.md to hold its pointer"
-        if is_renamed and unit.entry.path != unit.span.path:
-            return "it is a link"
+        if unit.is_file and is_rule(unit.entry) and not is_in_rules(unit.span.path):
+            return "it is only linked into the rules"
         citer = self._citers.of_file(unit) if is_renamed else None if unit.is_file else self._citers.of_section(unit)
         return f"{self._shown(citer.path)}:{citer.line}{CITES}" if citer else ""
 
@@ -215,6 +237,17 @@ class Chooser:
 
     def _shown(self, path: str) -> str:
         return self._tree.way(self._ledger.project.folder, path)
+
+
+def _topic_of(unit: Unit) -> str:
+    """Of a file's title, the part that its name agrees with: "Shop: UI rules" in ui.md is about the UI."""
+    stem = stem_of(unit.span.path).replace("-", " ").replace("_", " ")
+    if not unit.is_file:
+        return unit.title
+    parts = [part for part in parts_of(unit.title) if names_an_occasion(part) and unit.title != stem_of(unit.span.path)]
+    best = max(parts, key=lambda part: len({*telling_words(part)} & {*telling_words(stem)}), default=stem)
+    # One other word is likely the name of a product.
+    return stem if best.isascii() and best.isalpha() and best.lower() not in stem.lower() else best
 
 
 def _is_also_for_people(entry: Entry) -> bool:

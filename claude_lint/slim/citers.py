@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,22 +19,30 @@ from claude_lint.source import Source, Span
 _MAX_FILES = 4_000
 _MAX_FILE_BYTES = 300_000
 _MAX_MENTIONS = 500
+_MAX_CORRECTIONS = 3
 _NEARBY_CHARS = 600
-_NO_CITERS = deferred(r"(?i)\.(?:mdx?|rst|txt|html?|lock|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp[34]|zip|jsonl)$")
+_LINE_CHARS = 100
+_NO_CITERS = deferred(r"(?i)\.(?:mdx|rst|txt|html?|lock|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp[34]|zip|jsonl)$")
 _TOOLING = deferred(r"(?:^|/)(?:\.[\w-]+|scripts?|bin|tools?|hack|ci)/|^[^/]+$")
 _LITERAL = deferred(r""""([^"\n]{12,200})"|'([^'\n]{12,200})'|/([^/\n]{12,200})/""")
 _LINK_TARGET = deferred(r"\]\([^)]*\)")
 _COMMENT = deferred(r"\s*(?:#|//|/?\*|--)")
 _SENDS_ELSEWHERE = deferred(r"(?i)\b(?:see|above|below|section|under|per)\b|§|参照|参见|见|上記|下記|後述|참조|참고")
-_SAYS_IT_LOADS = deferred(r"(?i)auto\w*[- ](?:load|appl|import)|loaded|自動|自动|자동")
+_SAYS_IT_LOADS = deferred(r"(?i)auto\w*[- ](?:load|appl)|loaded|@import|自動|自动|자동|автомат")
 _TABLE_OF_CONTENTS = deferred(r"\W*\d*\W*\[[^\]]+\]\(#[^)]*\)\s*$")
+
+
+class _Role(Enum):
+    CONFIGURATION = auto()
+    DOCUMENTATION = auto()
+    CODE = auto()
 
 
 class _Mention(NamedTuple):
     """Of a startup file's name."""
 
     line: Span
-    is_prose: bool
+    role: _Role
 
 
 class Citers:
@@ -47,17 +56,18 @@ class Citers:
         imports = self._ledger.memory.shared_startup_imports.get(unit.span.path, ())
         importing = {(item.mention.span.path, item.mention.span.line) for item in imports}
         path, name = self._tree.way(self._ledger.project.folder, unit.span.path), posixpath.basename(unit.span.path)
-        for line, is_prose in self._mentions_of(unit):
+        citing = []
+        for line, role in self._mentions_of(unit):
             is_a_namesake = f"/{name}" in line.text and "/".join(path.split("/")[-2:]) not in line.text
-            if is_a_namesake or (line.path, line.line) in importing or not (is_prose or f"/{name}" in line.text):
+            is_plain = role is _Role.CONFIGURATION or f"/{name}" in line.text
+            if is_a_namesake or (line.path, line.line) in importing or not is_plain:
                 continue
             # A move corrects a path in a sentence, but not a list of the rules or a claim that they load.
-            is_corrected = is_prose and _LINK_TARGET.sub("", line.text).count(name) == len(
-                citations_in(line.text, path)
-            )
-            if not is_corrected or _is_in_an_index(line):
+            is_corrected = _LINK_TARGET.sub("", line.text).count(name) == len(citations_in(line.text, path))
+            if role is _Role.CODE or not is_corrected or (role is _Role.CONFIGURATION and _is_in_an_index(line)):
                 return line
-        return None
+            citing.append(line)
+        return citing[0] if len(citing) > _MAX_CORRECTIONS else None
 
     def of_section(self, unit: Unit) -> Span | None:
         """A line that names its heading, or a script that looks for its text."""
@@ -65,8 +75,9 @@ class Citers:
         # A title of one word names a section only in quotes or the like.
         before = r"(?<![\w/-])" if " " in title else r"[\"'*“「§#] ?"
         names_it = re.compile(rf"{before}{re.escape(title)}(?![\w/.-]?\w)")
-        for line, is_prose in self._mentions_of(unit):
-            if names_it.search(line.text.lower()) or (not is_prose and _looks_for(line, unit.span.text)):
+        for line, role in self._mentions_of(unit):
+            is_named = role is not _Role.DOCUMENTATION and names_it.search(line.text.lower())
+            if is_named or (role is _Role.CODE and _looks_for(line, unit.span.text)):
                 return line
         elsewhere = (each for each in self._cross_references if title in each[1] and not _is_inside(each[0], unit.span))
         return next((line for line, text in elsewhere if names_it.search(text)), None)
@@ -88,31 +99,30 @@ class Citers:
     def _mentions(self) -> dict[str, list[_Mention]]:
         name = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, self._names))})")
         found: dict[str, list[_Mention]] = {}
-        for source, is_prose in self._readers():
+        for source, role in self._readers():
             for match in name.finditer(source.text) if ".md" in source.text else ():
                 if len(mentions := found.setdefault(match[0], [])) < _MAX_MENTIONS:
-                    mentions.append(_Mention(source.line_at(match.start()), is_prose))
+                    mentions.append(_Mention(source.line_at(match.start()), role))
         return found
 
-    def _readers(self) -> Iterator[tuple[Source, bool]]:
-        """The configuration, and then the project's other files, less its documentation. Tooling comes first."""
-        own = (document for document, entry in self._ledger.documents.items() if entry.kind is not Kind.DOCUMENT)
-        yield from ((document.source, True) for document in own)
-        paths = (path for path in self._ledger.project.files.paths if not _NO_CITERS.search(path))
+    def _readers(self) -> Iterator[tuple[Source, _Role]]:
+        """The configuration, and then the project's other files. Tooling comes first."""
+        own = {each.path: each for each, entry in self._ledger.documents.items() if entry.kind is not Kind.DOCUMENT}
+        yield from ((document.source, _Role.CONFIGURATION) for document in own.values())
+        paths = (path for path in self._ledger.project.files.paths if path not in own and not _NO_CITERS.search(path))
         for path in sorted(paths, key=lambda path: (not _TOOLING.search(path), path.count("/")))[:_MAX_FILES]:
             with suppress(UnreadableError):
                 if self._tree.resolve(path) == path and self._tree.is_file(path):
                     data = self._tree.read_bytes(path)
                     if len(data) <= _MAX_FILE_BYTES and b".md" in data:
-                        yield Source.decode(path, data), False
+                        yield Source.decode(path, data), _Role.DOCUMENTATION if path.endswith(".md") else _Role.CODE
 
 
 def _is_in_an_index(line: Span) -> bool:
     heading = line.source.text.rfind("\n#", 0, line.start)
-    around = line.source.text[max(heading, line.start - 2 * _NEARBY_CHARS, 0) : line.end]
-    return bool(_SAYS_IT_LOADS.search(around)) or (
-        "rules/" in around.replace(line.text, "") and line.text.lstrip()[:1] in "-*|"
-    )
+    around = line.source.text[max(heading, line.start - 2 * _NEARBY_CHARS, 0) : line.end + _LINE_CHARS]
+    is_an_entry = line.text.lstrip()[:1] in "-*|├└│" and around.count(".md") > line.text.count(".md")
+    return is_an_entry or bool(_SAYS_IT_LOADS.search(around))
 
 
 def _looks_for(mention: Span, text: str) -> bool:

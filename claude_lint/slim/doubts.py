@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from textwrap import wrap
 
 from claude_lint.judgement.prohibitions import PROHIBITION
 from claude_lint.regexes import deferred
 from claude_lint.slim.units import Unit
 
 _OPENING_CHARS = 350
+_STATEMENT_CHARS = 300
+"""A longer paragraph counts as several."""
 _LARGELY = 0.4
 _FORBIDS = deferred(rf"{PROHIBITION.pattern}|[❌🚫⛔]|^\W*(?i:no|avoid|don['’]?ts)\b")
 _INSISTS = deferred(
     r"(?i)\b(?:mandatory|critical|non-negotiable|invariants?|must[- ](?:read|follow|know)|required|important|always"
-    r"|hard rules|golden rules?|guardrails?)\b|必須|必须|必读|必読|强制|厳守|重要|铁律|鉄則|필수|중요"
+    r"|hard rules|golden rules?|guardrails?|security|safety)\b"
+    r"|安全|セキュリティ|보안|必須|必须|必读|必読|强制|厳守|重要|铁律|鉄則|필수|중요"
 )
 _SAYS_ALWAYS = deferred(
     r"(?i)\b(?:mandatory|non-negotiable|no exceptions?|always[- ](?:appl|load|follow|on\b|read|in )|at all times"
@@ -50,5 +54,6 @@ def _prohibitions(unit: Unit) -> Iterator[bool]:
         elif block.kind == "code" and block.language not in ("", "text", "markdown", "md"):
             yield False
         else:
-            lines = block.content.splitlines() if block.kind != "paragraph" else [block.content]
+            is_prose = block.kind == "paragraph"
+            lines = wrap(block.content, _STATEMENT_CHARS) if is_prose else block.content.splitlines()
             yield from (is_under_one or bool(_FORBIDS.search(line)) for line in lines if line.strip())

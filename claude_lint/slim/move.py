@@ -8,7 +8,7 @@ from typing import NamedTuple
 from claude_lint.client.extensions import FOREIGN_SCOPE_KEYS
 from claude_lint.finding import apply_edits
 from claude_lint.judgement.scope.declared import repaired
-from claude_lint.ledger import Ledger
+from claude_lint.ledger import Entry, Ledger
 from claude_lint.ledger.entry import MEMORY_KINDS
 from claude_lint.ledger.passages import unit_level
 from claude_lint.ledger.sources.imports import Import
@@ -19,7 +19,7 @@ from claude_lint.regexes import deferred
 from claude_lint.slim.cut import Cut, Cutter
 from claude_lint.slim.placement import Placement, Placer
 from claude_lint.slim.plan import Destination, Move, MoveError
-from claude_lint.slim.pointer import pointer
+from claude_lint.slim.pointer import index_heading, pointer
 from claude_lint.slim.references import References
 from claude_lint.source import BOM, Source, Span
 from claude_lint.syntax.comments import strip_comments
@@ -163,10 +163,9 @@ class _Mover:
                 self._append(path, text, placement.cut.span.source, head=first.head)
         is_unannounced = first.cut.is_whole and first.cut.document.path not in self._cutter.importers
         if first.leaves_pointer and is_unannounced and (main := self._main):
-            # Under a heading of its own, or it would read as part of the last section.
-            section = f"{'#' * unit_level(main)} {first.cut.title}\n\n{self._pointer(path)}"
-            self._append(main.real_path, section.replace("\n", main.span.source.newline), main.span.source)
-            self._saved[first] -= self._ledger.count(section) + 1
+            # A sentence that already sends Claude to the file will do, unless the move names an occasion.
+            if first.cut.move.when.strip() or self._references.shown(path) not in (self._current(main.real_path) or ""):
+                self._add_to_index(main, first)
         elif (
             first.skill
             and self._references.shown(path).rpartition("/")[2]
@@ -175,6 +174,19 @@ class _Mover:
             self._append(first.skill.document.path, self._pointer(path), first.skill.document.source)
         elif first.to is Destination.SKILL and not first.skill:
             self._saved[first] -= self._ledger.count(f"- {path.split('/')[-2]}: {first.when}") + 1
+
+    def _add_to_index(self, main: Entry, placement: Placement) -> None:
+        """At the end, under a heading, or it would read as part of the last section."""
+        source, text = main.span.source, self._current(main.real_path) or ""
+        heading, item = (
+            f"{'#' * unit_level(main)} {index_heading(placement.when)}",
+            f"- {self._pointer(placement.path)}",
+        )
+        if text.rpartition("\n#")[2].startswith(heading[1:]):
+            self._texts[main.real_path] = text.rstrip("\r\n") + source.newline + item + source.newline
+        else:
+            self._append(main.real_path, heading + 2 * source.newline + item, source)
+        self._saved[placement] -= self._ledger.count(item) + 1
 
     def _arrivals(self, placement: Placement, *, is_new: bool) -> Iterator[str]:
         cut, document = placement.cut, placement.cut.document

@@ -9,59 +9,79 @@ from typing import NamedTuple
 from claude_lint.regexes import deferred
 
 _DECORATION = deferred(r"\]\([^)]*+\)|[*@<>\[\]\\]|^(?:[\W_]|\d++[a-z]?\b)*[^\w`./]|[^\w`)）/.+#?]+$")
-_GLOSS = deferred(r" [-—–] |—|(?<=[\w`]) ?[(（]|[:：] ")
+_GLOSS = deferred(r" [-—–] |—|(?<=[\w`]) ?[(（]|: |：")
 _OCCASION = deferred(r"(?:when(?! to )|whenever|before|after|if|while) ", re.IGNORECASE)
 _ACTIVITY = deferred(
     r"(?i)[a-z]*[aeiou][a-z]*ing (?:an?|the|new|to|from|with|for|on|up|in) "
     r"|(?:add|creat|writ|runn|updat|us|build)ing \w"
 )
+_KIND_OF_TEXT = deferred(
+    r"(?i)(?:(?: &| and)? (?:rules?|conventions?|guidelines?|guide|standards?|overview|reference))+$"
+)
 _WORD = deferred(r"[A-Za-z]++|[^\W\d_a-zA-Z]++")
-_CAPITALISED = deferred(r"(?<![\w`./-])[A-Z][a-z]++(?![\w`]|\.\w)|(?<=[a-z]-)[A-Z][a-z]++\b")
+_CAPITALISED = deferred(r"(?<![\w`./-])(?:[A-Z][a-z]++|[A-Z]{6,})(?![\w`]|\.\w)|(?<=[a-z]-)[A-Z][a-z]++\b")
+_PLAIN_TOPIC = deferred(r"[A-Za-z][A-Za-z&/ -]{2,32}")
+_CODE = deferred(r"(?s)```.*?(?:```|\Z)|`[^`\n]*+`")
 _MAX_TOPICS = 5
-_MAX_TOPIC_CHARS = 40
 _SAMPLE_CHARS = 6_000
 
 
 class _Language(NamedTuple):
     sign: str
+    share: float
     when: str
     pointer: str
+    heading: str
 
 
 _WORDING = tomllib.loads((get_data(__name__, "occasions.toml") or b"").decode())
 _VAGUE = frozenset(_WORDING["vague"].split())
 _VAGUE_UNSPACED = deferred("|".join(sorted((word for word in _VAGUE if not word.isascii()), key=len, reverse=True)))
 _LANGUAGES = [_Language(**fields) for fields in _WORDING["languages"]]
-_ENGLISH = _Language("", "When working on {}", "{}, read `{}`.")
+_ENGLISH = _Language("", 0, "When working on {}", "{}, read `{}`.", "Read when needed")
 
 
 def pointer(when: str, path: str) -> str:
     occasion = " ".join(when.split()).rstrip(".,:;。，、")
-    own = (each for each in _LANGUAGES if re.fullmatch(re.escape(each.when).replace(r"\{\}", ".*") + ".*", occasion))
-    language = next(own, None) or _language_of(occasion[-30:])
-    return language.pointer.format(occasion[:1].upper() + occasion[1:], path)
+    return _language_of_occasion(occasion).pointer.format(occasion[:1].upper() + occasion[1:], path)
+
+
+def index_heading(when: str) -> str:
+    return _language_of_occasion(when).heading
 
 
 def plain(title: str) -> str:
     """A heading without its number, emoji, emphasis, markup and gloss."""
-    bare = _DECORATION.sub("", title[:160]).strip()
-    return _GLOSS.split(bare)[0].strip() or bare or "this"
+    return next(iter(parts_of(title)), "this")
+
+
+def parts_of(title: str) -> list[str]:
+    """What stands before and after its dashes, colons and brackets."""
+    parts = (part.strip(" )）") for part in _GLOSS.split(_DECORATION.sub("", title[:160])))
+    return [part for part in parts if part]
 
 
 def names_an_occasion(title: str) -> bool:
     """A pointer that is made from any other heading would not be followed."""
-    return bool(_telling_words(plain(title)))
+    return bool(telling_words(plain(title)))
+
+
+def telling_words(name: str) -> list[str]:
+    words = _WORD.findall(_VAGUE_UNSPACED.sub(" ", name.lower()))
+    singulars = (word if word.endswith(("ss", "us")) else word.removesuffix("s") for word in words)
+    return [word for word, written in zip(singulars, words, strict=True) if _VAGUE.isdisjoint((word, written))]
 
 
 def occasion_for(title: str, subtitles: Sequence[str], text: str) -> str:
     """When to read some text, in its own language."""
-    prose = "\n".join(line for line in text[:_SAMPLE_CHARS].splitlines() if not line.startswith("#"))
-    language, name = _language_of(prose), plain(title)
+    sample, name = _CODE.sub("", text[:_SAMPLE_CHARS]), plain(title)
+    if (language := _language_of(sample)) is not _ENGLISH:
+        return language.when.format(name)
+    prose = "\n".join(line for line in sample.splitlines() if not line.startswith("#"))
+    # The subsections are listed only if they all make plain topics, or the list would mislead.
     topics = [topic for topic in dict.fromkeys(map(plain, subtitles)) if names_an_occasion(topic)]
-    topics = [topic for topic in topics if len(topic) <= _MAX_TOPIC_CHARS][:_MAX_TOPICS] if topics[1:] else []
-    covers = f" ({', '.join(topics)})" if topics else ""
-    if language is not _ENGLISH:
-        return language.when.format(name + covers)
+    is_listable = 1 < len(topics) <= _MAX_TOPICS and all(map(_PLAIN_TOPIC.fullmatch, topics))
+    covers = f" ({', '.join(topics)})" if is_listable else ""
     return _in_english(_in_lower_case(name, prose)) + _in_lower_case(covers, prose)
 
 
@@ -72,18 +92,13 @@ def _in_english(name: str) -> str:
         return f"When you need {name[4:]}"
     if _ACTIVITY.match(name):
         return f"Before {name[0].lower()}{name[1:]}"
-    gist = " ".join(_telling_words(name))
+    if name.lower().startswith(("how ", "where ", "what ", "why ", "when ")):
+        return f"When you need to know {name.rstrip('?')}"
+    gist, topic = " ".join(telling_words(name)), _KIND_OF_TEXT.sub("", name)
     when = next((each["when"] for each in _WORDING["english"] if re.fullmatch(each["heading"], gist)), _ENGLISH.when)
-    # "Caching rules" are for work on caching.
-    topic = re.sub(r"(?i)(?: (?:rules?|conventions?|guidelines?|guide|standards?|policy|overview|notes))+$", "", name)
-    is_bare = re.search(r"(?i)^(?:the|an?) |ing$|`$", topic) or not topic[-1].islower()
-    return str(when.format(topic if is_bare or topic.endswith("s") else f"the {topic}"))
-
-
-def _telling_words(name: str) -> list[str]:
-    words = _WORD.findall(_VAGUE_UNSPACED.sub(" ", name.lower()))
-    singulars = (word if word.endswith(("ss", "us")) else word.removesuffix("s") for word in words)
-    return [word for word, written in zip(singulars, words, strict=True) if _VAGUE.isdisjoint((word, written))]
+    first, last = topic.split()[0], topic.split()[-1]
+    takes_article = last in _WORDING["countable"].split() and first.lower() not in ("the", "a", "an", "our")
+    return str(when.format(f"the {topic}" if takes_article else topic))
 
 
 def _in_lower_case(title: str, prose: str) -> str:
@@ -97,8 +112,14 @@ def _in_lower_case(title: str, prose: str) -> str:
 
 
 def _language_of(text: str) -> _Language:
-    signs = ((each, sum(map(len, re.findall(each.sign, text)))) for each in _LANGUAGES)
-    return next((each for each, chars in signs if chars > len(text) / (25 if each.sign[0] == "[" else 50)), _ENGLISH)
+    found = (each for each in _LANGUAGES if sum(map(len, re.findall(each.sign, text))) > each.share * len(text))
+    return next(found, _ENGLISH)
+
+
+def _language_of_occasion(when: str) -> _Language:
+    """That of our own wording, or else of the words that someone gave."""
+    ours = (each for each in _LANGUAGES if re.fullmatch(re.escape(each.when).replace(r"\{\}", ".*"), when))
+    return next(ours, None) or (_ENGLISH if _OCCASION.match(when) else _language_of(when[-40:]))
 
 
 def slug(title: str) -> str:

@@ -155,7 +155,7 @@ def citations_in(text: str, path: str) -> list[re.Match[str]]:
     """The path as it stands, or its end in a code span. A link's target is not among them."""
     names = path.split("/")
     endings = "|".join(re.escape("/".join(names[start:])) for start in range(len(names)))
-    whole = rf"(?<![\w./-])(?<!\]\()(?:\./)?{re.escape(path)}(?![\w-]|\.\w)"
+    whole = rf"(?<![\w./@-])(?<!\]\()(?:\./)?{re.escape(path)}(?![\w-]|\.\w)"
     return [*re.finditer(rf"{whole}|(?<=`)(?:{endings})(?=`)", text)] if names[-1] in text else []
 
 

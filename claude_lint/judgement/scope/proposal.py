@@ -14,7 +14,7 @@ from claude_lint.judgement.prohibitions import PROHIBITION
 from claude_lint.judgement.relevance import Relevance
 from claude_lint.judgement.scope.declared import keyed_patterns, stated_patterns
 from claude_lint.judgement.scope.places import Layout, Place
-from claude_lint.judgement.scope.topics import Title, Topic, vocabulary, words_of
+from claude_lint.judgement.scope.topics import Title, Topic, vocabulary
 from claude_lint.ledger.passages import Passage
 from claude_lint.regexes import deferred
 from claude_lint.source import Span
@@ -23,6 +23,7 @@ from claude_lint.syntax.patterns import FileIndex, PathScope
 _PLAUSIBLE = 0.3
 _LIKELY = 0.55
 """That the text is for few files, by the model. The looser a title's match, the more it needs."""
+_MAX_KEYWORDS = 2
 _MAX_AREAS = 5
 _MAX_PATTERNS = 12
 _HELPER_FOLDERS = ("scripts", "script", "bin", "tools", "docs")
@@ -50,8 +51,10 @@ class Scoper:
     def __init__(self, files: FileIndex, base: str) -> None:
         self.layout = Layout(files, base)
 
-    def scope_of(self, passages: Sequence[Passage], model: Relevance, *, is_file: bool) -> Proposal | None:
-        """For a whole file, or for a section with its subsections."""
+    def scope_of(
+        self, passages: Sequence[Passage], model: Relevance, *, is_file: bool, may_guess: bool = False
+    ) -> Proposal | None:
+        """For a whole file, or for a section with its subsections. `may_guess` lets a name match any folder or file."""
         first, entry = passages[0], passages[0].entry
         text = first.span._replace(end=passages[-1].span.end)
         if is_file and entry.document and (keyed := keyed_patterns(entry.document)):
@@ -63,7 +66,7 @@ class Scoper:
         if chance < _PLAUSIBLE or _is_needed_beforehand(passages):
             return None
         names = reversed(entry.path.rpartition("rules/")[2].removesuffix(".md").split("/")) if is_file else ()
-        proposal = self.named_by([*names, first.heading], text.text, is_loose=is_file and chance >= _LIKELY)
+        proposal = self.named_by([*names, first.heading], text.text, is_loose=may_guess and chance >= _LIKELY)
         return None if proposal and self.layout.is_most_code(proposal.patterns) else proposal
 
     def named_by(self, titles: Sequence[str], text: str, *, is_loose: bool = False) -> Proposal | None:
@@ -92,11 +95,13 @@ class Scoper:
         words = sorted(title.keywords)
         folders = [folder for word in words for folder in self.layout.folders_named(word)]
         named = [folder for folder in folders if folder.path.count("/") < 2 and len(words) == 1]
-        named = named or [place for place in _sources(cited) if not words_of(place.path).isdisjoint(words)]
-        if is_loose:
+        named = named or [f for f in folders if any(f"{place.path}/".startswith(f"{f.path}/") for place in cited)]
+        if is_loose and len(words) <= _MAX_KEYWORDS:
             named = named or folders or [file for word in words for file in self.layout.code_named(word)]
         areas = self._areas_of([*named, *_sources(cited)])
-        return Proposal(areas, f"is about `{named[0].path}`") if named and len(areas) <= _MAX_AREAS else None
+        if not named or len(areas) > _MAX_AREAS:
+            return None
+        return Proposal(areas, f"is about `{named[0].path}`")
 
     def _areas_of(self, places: Iterable[Place]) -> list[str]:
         return _patterns_for(map(self.layout.area_of, places))
@@ -111,7 +116,9 @@ class Scoper:
             folders = _patterns_for(f for f in self.layout.folders_named(name) if posixpath.basename(f.path) == name)
             patterns += [f"**/{name}/**/*"] if folders[1:] else folders
         also = [p for topic in topics for p in topic.also if patterns and self.layout.has_match(p)]
-        return list(dict.fromkeys([*patterns, *also]))
+        anchored = [pattern.removesuffix("**/*") for pattern in patterns if pattern.endswith("/**/*")]
+        outermost = (p for p in patterns if not any(p.startswith(top) and p != f"{top}**/*" for top in anchored))
+        return list(dict.fromkeys([*outermost, *also]))
 
 
 def _is_needed_beforehand(passages: Sequence[Passage]) -> bool:

@@ -49,7 +49,7 @@ class UnscopedRule(Rule):
 
         scoper_in = cache(lambda base: Scoper(context.project.files, base))
         for entry in rules:
-            proposal = scoper_in(entry.base).scope_of(passages(entry), shipped(), is_file=True)
+            proposal = scoper_in(entry.base).scope_of(passages(entry), shipped(), is_file=True, may_guess=True)
             if proposal and entry.document:
                 paths = f"`paths: [{', '.join(map(string_literal, proposal.patterns))}]`"
                 yield Problem(
