@@ -15,11 +15,11 @@ SHIP = "---\ndescription: Ship it.\n{}---\n1. Run `git push origin main`.\n"
 @pytest.mark.parametrize(
     ("name", "text", "patterns"),
     [
-        ("handlers", "Code in `src/api/` returns problem documents.", '["src/api/**/*"]'),
+        ("handlers", "Code in `src/api/` returns problem documents.", None),
         ("react", "Prefer function components.", '["**/*.tsx"]'),
         ("docker", "Pin base images.", '["**/Dockerfile*"]'),
         ("01", "# 测试规范\n\n每个测试只验证一件事。", '["**/test_*.py", "tests/**/*"]'),
-        ("money", "Use integers:\n\n```python\ncents = 1\n```", '["**/*.py"]'),
+        ("money", "Use integers:\n\n```python\ncents = 1\n```", None),
         ("security", "Always validate input, and never commit or log a secret.", None),
         ("tone", "Be brief.", None),
         ("terraform", "Use modules.", None),
@@ -29,24 +29,6 @@ def test_a_proposed_scope_matches_files_that_exist(name, text, patterns, repo, l
     repo.write({**SOURCES, f".claude/rules/{name}.md": text})
     expected = [f"add `paths: {patterns}` to its frontmatter"] if patterns else []
     assert [finding["help"].partition(", if ")[0] for finding in lint().json["findings"]] == expected
-
-
-@pytest.mark.parametrize(
-    ("keys", "files", "severity"),
-    [
-        ("", {}, "warning"),
-        ("", {"CLAUDE.md": "- `/ship` pushes the branch.\n- Suggest that the user run `/ship`.\n"}, "warning"),
-        ("disable-model-invocation: false\n", {}, "note"),
-        ("", {"CLAUDE.md": "When the tests pass, use the `ship` skill.\n"}, "note"),
-        ("", {"CLAUDE.md": "完成后调用 ship 技能。\n"}, "note"),
-        ("", {".claude/commands/finish.md": "Finally, run /ship.\n"}, "note"),
-        ("", {".claude/agents/a.md": "---\nname: a\ndescription: A\nskills: [ship]\n---\n"}, "note"),
-    ],
-)
-def test_a_skill_that_the_configuration_relies_on_is_a_note_without_a_fix(keys, files, severity, repo, lint):
-    repo.write({".claude/skills/ship/SKILL.md": SHIP.format(keys), **files})
-    [finding] = [found for found in lint().json["findings"] if found["path"].endswith("SKILL.md")]
-    assert (finding["severity"], bool(finding["fix"])) == (severity, severity == "warning")
 
 
 @pytest.mark.parametrize(

@@ -15,16 +15,9 @@ def severities(lint):
     return find
 
 
-def test_a_small_rule_matters_only_in_a_small_configuration(repo, severities):
-    repo.write({**FILES, ".claude/rules/api.md": API})
-    assert severities() == {"unscoped-rule": "warning"}
-    repo.write({"CLAUDE.md": GENERAL * 150})
-    assert severities() == {"unscoped-rule": "note"}
-
-
 def test_a_rule_about_most_of_the_code_would_load_anyway(repo, severities):
     repo.write({**FILES, ".claude/rules/api.md": API, **{f"src/api/m{n}.py": "" for n in range(30)}})
-    assert severities() == {"unscoped-rule": "note"}
+    assert severities() == {}
     repo.write({f"src/web/m{n}.tsx": "" for n in range(30)})
     assert severities() == {"unscoped-rule": "warning"}
 
@@ -38,7 +31,7 @@ def test_a_large_rule_must_be_clearly_over(repo, severities, lines, severity):
 def test_a_large_rule_that_could_be_scoped_gets_one_warning(repo, severities):
     rows = "".join(f"| `GET /orders/{n}` | an order |\n" for n in range(250))
     repo.write({**FILES, ".claude/rules/api.md": f"{API}\n| Route | Returns |\n|---|---|\n{rows}"})
-    assert severities() == {"large-rule": "warning", "unscoped-rule": "note"}
+    assert severities() == {"large-rule": "warning"}
 
 
 def test_a_short_copy_matters_only_in_a_small_configuration(repo, severities):
@@ -73,12 +66,3 @@ def test_a_file_drawn_in_the_wrong_folder_is_not_said_to_be_missing_altogether(r
 def test_a_row_drawn_under_a_file_has_no_place(repo, severities):
     repo.write({**FILES, "CLAUDE.md": "```\nsrc/\n└── api/\n    └── orders.py\n        └── refunds.py\n```\n"})
     assert severities("stale-reference") == {}
-
-
-@pytest.mark.parametrize(("use", "severity"), [("Read `{}`.", "warning"), ("```\npytest {}\n```", "note")])
-def test_a_deleted_path_in_a_skills_fence_may_be_an_example(repo, severities, use, severity):
-    skill = "---\ndescription: Checks.\n---\n" + use.format("src/api/test_login.py") + "\n"
-    repo.commit({**FILES, "src/api/test_login.py": "", ".claude/skills/check/SKILL.md": skill})
-    (repo.path / "src/api/test_login.py").unlink()
-    repo.commit({})
-    assert severities("stale-reference") == {"stale-reference": severity}

@@ -68,7 +68,7 @@ def _listed_twice(ledger: Ledger) -> Iterator[Problem]:
         yield Problem(
             command.anchor,
             f"the command `{command.name}` repeats the skill `{skill.name}`{also}, and both are in every request",
-            "remove the command, since a skill can be typed too, or add `disable-model-invocation: true` to it",
+            "add `disable-model-invocation: true` to the command, or remove it, since a skill can be typed too",
             related=tuple(Related(each.anchor, f"repeats `{twin.name}`") for each, twin in others),
             saves=None if ledger.listing.is_full else saves,
             subject="listing",
