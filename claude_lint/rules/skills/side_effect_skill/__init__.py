@@ -6,6 +6,7 @@ from claude_lint.finding import Fix, Problem, Related, Severity
 from claude_lint.judgement.frontmatter import find_damage
 from claude_lint.judgement.strays import stray_place
 from claude_lint.ledger import When
+from claude_lint.ledger.sources.skills import Listing
 from claude_lint.project.edits import add_to_frontmatter
 from claude_lint.project.skills import Skill
 from claude_lint.regexes import deferred
@@ -65,13 +66,15 @@ class SideEffectSkill(Rule):
     def check(self, context: Context) -> Iterator[Problem]:
         denied = {rule.removesuffix(":*").removesuffix(" *") for rule in context.project.settings.denied("Skill")}
         own_words = [tuple(context.config.side_effects.get(key, ())) for key in ("commands", "phrases", "harmless")]
-        callers = Callers(context.ledger)
-        for skill, line in context.ledger.listing.lines.items():
-            if line.when is When.NEVER or skill.name in denied or stray_place(line) or _has_decided(skill):
-                continue
-            if found := find_side_effect(skill, context.project, vocabulary(*own_words)):
-                problem = _problem(skill, found, callers, is_listing_full=context.ledger.listing.is_full)
-                yield problem._replace(tokens=(line.tokens or 0) if line.is_fixed and not problem.severity else 0)
+        listing = context.ledger.listing
+        effects = {
+            skill: found
+            for skill, line in listing.lines.items()
+            if not (line.when is When.NEVER or skill.name in denied or stray_place(line) or _has_decided(skill))
+            and (found := find_side_effect(skill, context.project, vocabulary(*own_words)))
+        }
+        callers = Callers(context.ledger, effects)
+        yield from (_problem(skill, found, callers, listing) for skill, found in effects.items())
 
 
 def _has_decided(skill: Skill) -> bool:
@@ -81,8 +84,8 @@ def _has_decided(skill: Skill) -> bool:
     return bool(attempt or frontmatter.get(_KEY).as_text.strip())
 
 
-def _problem(skill: Skill, found: SideEffect, callers: Callers, *, is_listing_full: bool) -> Problem:
-    document, add = skill.document, f"add `{_KEY}: true`"
+def _problem(skill: Skill, found: SideEffect, callers: Callers, listing: Listing) -> Problem:
+    document, line, add = skill.document, listing.lines[skill], f"add `{_KEY}: true`"
     problem = Problem(
         found.evidence,
         f"Claude can run `{skill.name}` without being asked",
@@ -90,6 +93,7 @@ def _problem(skill: Skill, found: SideEffect, callers: Callers, *, is_listing_fu
         related=(Related(found.script, f"this {found.label}"),) if found.script else (),
         subject=skill.name,
         cost=0,
+        tokens=(line.tokens or 0) if line.is_fixed and not found.excuse else 0,
     )
     if found.excuse:
         return problem._replace(help=f"{found.excuse}; {add} if only you should start it", severity=Severity.NOTE)
@@ -98,7 +102,7 @@ def _problem(skill: Skill, found: SideEffect, callers: Callers, *, is_listing_fu
         return problem._replace(help=advice, related=(*problem.related, obstacle))
     if document.frontmatter.is_lost or _KEY in document.frontmatter.root.members or find_damage(document, skill.kind):
         return problem._replace(help=f"fix its frontmatter, then {add}")
-    frees_room = ", which frees room in the full skill listing" if is_listing_full else ""
+    frees_room = ", which frees room in the full skill listing" if listing.is_full else ""
     fix = Fix(add, (add_to_frontmatter(document, f"{_KEY}: true\n"),))
     return problem._replace(help=f"{add}{frees_room}, or `false` if Claude should start it", fix=fix)
 

@@ -16,7 +16,7 @@ _OPTIONS = r"""(?:@[\w.]+|["'])?(?: +-[\w-]+(?:[ =][^\s`]+)?){0,6}? +["']?"""
 _ARGUMENTS = r"(?:[^\n`|]|\\ ?\n){0,300}?"
 _ENDS_AN_OBJECT = r"(?:that|which|if|when|for|of|about|with|is|are|by|as|and|or|sure|before|after)\b"
 _FILLER = rf"\**(?: +(?!{_ENDS_AN_OBJECT})[^\s,;:.()]+){{0,5}}? +[*`]*"
-_NO_OBJECT = r"(?<!s)(?=\**(?: *(?:[\n(→+&]|[.:]\s|\*\*)|,? (?:and|then|push|with|using|after|again|if)\b))"
+_NO_OBJECT = r"(?<!s)(?=\**(?: *(?:[\n→+&]|[.:]\s|\*\*)|,? (?:and|then|push|with|using|after|again|if)\b))"
 _WORD_END = r"(?![a-z0-9_-]|[:.]\w)"
 # "Create a PR description" creates no PR.
 _PAPERWORK = deferred(
@@ -59,9 +59,9 @@ class Vocabulary:
                 self._add(verbs, f"(?:e?s)?(?:{sequel}){_WORD_END}", effect, "english")
             for verbs, words in _entries(effect.unspaced):
                 self._add(verbs, f"(?<![a-z]){words[0]}(?![a-z])" if words else "", effect, "unspaced")
-        spaced = _any_of(word for word in self._sequels if word.isascii())
+        spaced = any_of(word for word in self._sequels if word.isascii())
         self._words = deferred(rf"(?<![a-z0-9_-])(?:{spaced})(?=e?s?(?![a-z0-9-]))")
-        self._unspaced_words = deferred(_any_of(word for word in self._sequels if not word.isascii()))
+        self._unspaced_words = deferred(any_of(word for word in self._sequels if not word.isascii()))
 
     def _add_configured(self, entries: tuple[str, ...], form: Form) -> None:
         for first, *rest in filter(None, (fold(entry).split() for entry in entries)):
@@ -108,7 +108,7 @@ def _entries(entries: str) -> Iterator[tuple[list[str], list[str]]]:
         yield first.split("|"), [f"(?:{each.replace('_', '[ _-]')})" for each in choices]
 
 
-def _any_of(words: Iterable[str]) -> str:
+def any_of(words: Iterable[str]) -> str:
     """Grouped by first letter, which makes the search several times quicker. The longest word wins."""
     groups = groupby(sorted(words, reverse=True), key=lambda word: re.escape(word[0]))
     return "|".join(f"{first}(?:{'|'.join(re.escape(word[1:]) for word in group)})" for first, group in groups)
