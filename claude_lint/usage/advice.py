@@ -140,7 +140,8 @@ def _agents(account: Account) -> Iterator[Advice]:
         runs = tally.subagents.get(line.name, Spend()).count
         if not line.is_fixed or runs < _FEWEST_RUNS or agent.origin.scope is Scope.PLUGIN:
             continue
-        carried, called, place = tally.carried[line.name], sorted(tally.tools[line.name]), agent.document.first_line
+        carried, called = tally.carried[line.name], sorted(tally.tools[line.name])
+        place = agent.document.frontmatter.get("name").anchor
         if agent.tools is None and called and not tally.is_partial:
             saved = carried.times(_tokens_of_tools(account, agent, spared=called))
             loss = f"tools that its {runs:,} runs never called"

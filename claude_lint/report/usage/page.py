@@ -63,14 +63,14 @@ def _own(name: str) -> str:
 
 
 def _step(account: Account, advice: Advice) -> Html:
-    where = f" The setting goes in {words.settings_file(account)}." if advice.settings else ""
+    command = "claude-lint usage --apply" + " --all" * account.is_for_user
     return part(
         "step",
         title=prose(words.change(account, advice)),
         saving=f"{words.dollars(advice.saved.dollars)} · {words.percent(account.share_of(advice.saved))}",
-        note=f"It gives up {advice.gives_up}.{where}",
+        note=f"It gives up {advice.gives_up}.",
         items="",
-        command="".join(f"{line} " for line in words.settings(advice)),
+        command=command if advice.settings else "",
     )
 
 

@@ -1,5 +1,6 @@
 """For a terminal."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
@@ -146,4 +147,4 @@ def question(account: Account, advice: Advice) -> Iterator[str]:
     yield ""
     yield "{}: saves {}, or {}".format(advice.change, *_price(account, advice.saved))
     yield f"  gives up {advice.gives_up}"
-    yield from (f"  {line}" for line in words.settings(advice))
+    yield from (f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in advice.settings.items())

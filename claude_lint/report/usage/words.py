@@ -1,6 +1,5 @@
 """What the terminal and the page both say."""
 
-import json
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 
@@ -62,7 +61,7 @@ def headline(account: Account) -> str:
 def lead(account: Account, since: str) -> str:
     tally = account.tally
     requests = f"{plural(tally.input.count, 'request')} and {plural(tally.compactions, 'compaction')} since {since}"
-    return f"{requests}. Shares are of what input cost; output adds at least {dollars(tally.output.dollars)}."
+    return f"{requests}. Shares are of what input cost. Output adds at least {dollars(tally.output.dollars)}."
 
 
 def change(account: Account, advice: Advice) -> str:
@@ -85,12 +84,8 @@ def skipped_notice(skipped: Mapping[str, int]) -> str:
 
 def subagents(account: Account) -> dict[str, Spend]:
     """What each type spent itself, named with what its reports cost the main conversation."""
-    return {
-        f"{name} (its reports: {dollars(account.reports[name].dollars)} more)"
-        if name in account.reports
-        else name: spend
-        for name, spend in account.tally.subagents.items()
-    }
+    reports = {name: f" (its reports: {dollars(spend.dollars)} more)" for name, spend in account.reports.items()}
+    return {name + reports.get(name, ""): spend for name, spend in account.tally.subagents.items()}
 
 
 def misses(account: Account) -> dict[str, Spend]:
@@ -100,8 +95,3 @@ def misses(account: Account) -> dict[str, Spend]:
 def settings_file(account: Account) -> str:
     path = account.settings_file
     return path if account.tree.label(path).startswith("..") else account.tree.label(path)
-
-
-def settings(advice: Advice) -> list[str]:
-    """As JSON, with a line for each key."""
-    return [json.dumps({key: value}, ensure_ascii=False)[1:-1] for key, value in advice.settings.items()]
