@@ -13,6 +13,11 @@ head=$(commit_of HEAD)
 # The commit's own text names its parents even where a shallow clone hides them.
 merged=$(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p' | sed -n 2p)
 
+# The loss gate reads the branch's commit messages, and which files were deleted.
+if [[ $INPUT_ARGS == *--fail-on-loss* && $(git rev-parse --is-shallow-repository) = true ]]; then
+  fetch --unshallow origin "$head"
+fi
+
 if [ -n "$merged" ] && [ "$merged" = "$PULL_REQUEST_HEAD" ] && [ "$base" = "$PULL_REQUEST_BASE" ]; then
   # The event's base can be older than what was merged, and the growth in between is not this pull request's.
   base='HEAD^1'

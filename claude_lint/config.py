@@ -2,15 +2,16 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from claude_lint.client.models import TOKENIZERS, Price
 from claude_lint.errors import LintError
 from claude_lint.source import BOM, Source, Span
-from claude_lint.wording import did_you_mean, listed
+from claude_lint.wording import did_you_mean, listed, near_miss
 
 T = TypeVar("T")
+Keys = dict[str, Any]
 
 CONFIG_FILE = ".claude-lint.toml"
 SEVERITIES = ("error", "warning", "note")
@@ -32,35 +33,55 @@ class Config(NamedTuple):
     side_effects: Mapping[str, Sequence[str]] = {}
     prices: Mapping[str, Price] = {}
     source: Source | None = None
-    """The file that it came from. Its patterns are relative to that file's folder."""
+    """The file that it came from, over any that it extends. Patterns are relative to that file's folder."""
     folder_budgets: Mapping[str, Mapping[str, int]] = {}
     """For starting folders that have a budget of their own, by their path from that file's folder."""
 
 
 def parse_config(source: Source) -> Config | None:
-    """None for a pyproject.toml without our table."""
+    """One file alone. None for a pyproject.toml without our table."""
+    keys = read_keys(source)
+    return None if keys is None else config_of([keys], source)
+
+
+def read_keys(source: Source) -> Keys | None:
+    """What one file sets, checked. None for a pyproject.toml without our table."""
     is_pyproject = source.path.rpartition("/")[2] == "pyproject.toml"
-    if is_pyproject and "claude-lint" not in source.text:
+    if is_pyproject and "claude" not in source.text.lower():
         return None
     import tomllib
 
     try:
-        table = tomllib.loads(source.text.removeprefix(BOM))
-        if is_pyproject and (table := _table(table.get("tool", {}), "tool").get("claude-lint")) is None:
+        table: Any = tomllib.loads(source.text.removeprefix(BOM))
+        if is_pyproject and (table := _our_table(table)) is None:
             return None
-        values = _table(table, "tool.claude-lint", _READERS)
-        fields = {key.replace("-", "_"): _READERS[key](value, key) for key, value in values.items()}
+        return {key: _READERS[key](value, key) for key, value in _table(table, "tool.claude-lint", _READERS).items()}
     except (ValueError, RecursionError) as error:
         raise LintError(f"{source.path}: {error if source.is_utf8 else 'the file is not UTF-8'}") from error
-    return Config(**fields, source=source)
 
 
-def find_config(folders: Sequence[str], read: Callable[[str], Source | None]) -> Config:
-    """The first configuration in these folders."""
-    for path in (f"{folder}/{name}" for folder in folders for name in (CONFIG_FILE, "pyproject.toml")):
-        if (source := read(path)) and (config := parse_config(source)):
-            return config
-    return Config()
+def config_of(layers: Iterable[Keys], source: Source | None) -> Config:
+    """Each layer goes on top of those before it. Tables merge by key, and `ignore` and `exclude` add up."""
+    merged: Keys = {}
+    for layer in layers:
+        if "select" in layer:  # as in ruff, it starts afresh
+            merged.pop("ignore", None)
+        for key, value in layer.items():
+            if key in merged and isinstance(value, dict):
+                value = merged[key] | value
+            merged[key] = [*merged.get(key, ()), *value] if key in ("ignore", "exclude") else value
+    return Config(**{key.replace("-", "_"): value for key, value in merged.items() if key != "extend"}, source=source)
+
+
+def _our_table(pyproject: Keys) -> Any:
+    tools = _table(pyproject.get("tool", {}), "tool")
+    if name := next((name for name in ("claude-lint", "claude_lint") if name in tools), None):
+        return tools[name]
+    inner = (f"{name}.{key}" for name, table in pyproject.items() if isinstance(table, dict) for key in table)
+    for name in (*pyproject, *inner):
+        if name == "claude-lint" or near_miss(name, ["tool.claude-lint", "claude-lint"]):
+            raise ValueError(f"[{name}] would not be read; name it [tool.claude-lint]")
+    return None
 
 
 def find_limit(source: Source, folder: str | None, group: str, limit: int) -> Span | None:
@@ -141,6 +162,7 @@ def _price(value: Any, name: str) -> Price:
 
 
 _READERS: dict[str, Callable[[Any, str], Any]] = {
+    "extend": _string,
     "select": _strings,
     "ignore": _strings,
     "exclude": _strings,

@@ -7,3 +7,10 @@ class LintError(Exception):
 
 class UnreadableError(Exception):
     """One file cannot be read, or is past a limit. The message completes "the file ..."."""
+
+
+def reason_for(error: Exception) -> str:
+    """What to tell the user of an error that ended a run."""
+    if isinstance(error, LintError):
+        return str(error)
+    return f"this is a bug in claude-lint ({error!r}); CLAUDE_LINT_DEBUG=1 shows where"

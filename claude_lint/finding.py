@@ -39,6 +39,10 @@ class Fix(NamedTuple):
     """It only makes the file do what it plainly says."""
     new_files: Mapping[str, str] = {}
 
+    @property
+    def applicability(self) -> str:
+        return "safe" if self.is_safe else "unsafe"
+
     def changes(self) -> dict[str, str]:
         """The new text of each file that it changes or creates."""
         return {**self.new_files, **apply_edits(self.edits)}
@@ -108,6 +112,8 @@ class Finding(NamedTuple):
     tokens: int = 0
     habit: Hashable = None
     """A report merges the findings of a rule that share it."""
+    project: str = "."
+    """The folder that it belongs to, as it was given."""
 
     @property
     def path(self) -> str:

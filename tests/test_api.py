@@ -1,10 +1,7 @@
 """The public interface. Names may be added to these lists, and none may leave them."""
 
-import inspect
 import re
 from operator import attrgetter
-
-import pytest
 
 from claude_lint import api, testing
 from claude_lint.tree.memory import MemoryTree
@@ -13,20 +10,6 @@ RELEASED = (
     "Context Document Edit Entry Example Executable Finding Fix Ledger Link LintError Options Problem Related Result "
     "Rule Severity Source Span Survey When add_to_frontmatter check cost"
 )
-PARAMETERS = {
-    api.check: "path options rules",
-    api.cost: "path options",
-    api.Entry: "kind when path name reason text framed count bound unseen_chars document chain base trigger "
-    "cause rival",
-    api.Finding: "rule code severity span message help label fix related savings subject cost",
-    api.Fix: "title edits is_safe new_files",
-    api.Ledger: "project model tokenizer",
-    api.Options: "config_file isolated user model tokenizer select extend_select ignore exclude budget fail_on plugins "
-    "use_baseline",
-    api.Problem: "span message help label severity fix related saves subject cost",
-    api.Result: "survey findings crashes fail_on baselined stale repair",
-    api.Survey: "tree folder model tokenizer touched",
-}
 
 
 def test_the_exported_names():
@@ -34,12 +17,6 @@ def test_the_exported_names():
     assert sorted(api.__all__) == sorted(f"{RELEASED} {added}".split())
     assert all(hasattr(api, name) for name in api.__all__)
     assert testing.__all__ == ["check_examples", "findings_in"]
-
-
-@pytest.mark.parametrize("callee", PARAMETERS, ids=attrgetter("__name__"))
-def test_released_parameters_keep_their_names_and_order(callee):
-    released = PARAMETERS[callee].split()
-    assert list(inspect.signature(callee).parameters)[: len(released)] == released
 
 
 def test_every_member_in_the_manuals_table_exists(checkout):

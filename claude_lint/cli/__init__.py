@@ -26,8 +26,7 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> int:
-    # Alone, the name means a path if there is one.
-    if arguments == ["after-edit", "--"] or (arguments == ["after-edit"] and not os.path.exists("after-edit")):
+    if arguments == ["after-edit"]:
         from claude_lint.cli.edit_hook import run_hook
 
         return run_hook()

@@ -10,15 +10,13 @@ from claude_lint import __version__
 from claude_lint.cli import EXIT_COULD_NOT_RUN
 from claude_lint.cli.output import notify
 from claude_lint.engine.cache import Cache
-from claude_lint.errors import LintError
+from claude_lint.errors import LintError, reason_for
 from claude_lint.wording import did_you_mean
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-_YIELD_TO_A_PATH = ("slim", "move", "measure", "usage", "lsp", "after-edit")
-"""Alone, and where a path of that name exists, such a word lints that path. Users' scripts rely on it."""
-_COMMANDS = ("check", "cost", "diff", "rule", "init", *_YIELD_TO_A_PATH)
+_COMMANDS = ("check", "cost", "diff", "rule", "init", "slim", "move", "measure", "usage", "lsp", "after-edit")
 _OWN_FLAGS = ("--help", "-h", "--version", "-V")
 
 
@@ -34,9 +32,6 @@ class _CheckByDefault(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         is_named = args[0] in (*self.list_commands(ctx), *_OWN_FLAGS) if args else ctx.resilient_parsing
-        if len(args) == 1 and args[0] in _YIELD_TO_A_PATH and os.path.exists(args[0]):
-            notify(f"note: this lints the path `{args[0]}`. For the command, run `claude-lint {args[0]} --`.")
-            is_named = False
         is_a_word = bool(args) and args[0][:1].isalpha() and not is_named and not os.path.lexists(args[0])
         if is_a_word and (guess := did_you_mean(args[0], self.list_commands(ctx))):
             raise click.UsageError(f"there is no command, file or folder `{args[0]}`{guess}")
@@ -68,10 +63,8 @@ def dispatch(arguments: list[str], cache: Cache | None) -> int:
         raise KeyboardInterrupt from None
     except click.ClickException as error:
         notify(f"error: {' '.join(error.format_message().split())}")
-    except LintError as error:
-        notify(f"error: {error}")
     except Exception as error:
-        if os.environ.get("CLAUDE_LINT_DEBUG"):
+        if os.environ.get("CLAUDE_LINT_DEBUG") and not isinstance(error, LintError):
             raise
-        notify(f"error: this is a bug in claude-lint ({error!r}); CLAUDE_LINT_DEBUG=1 shows where")
+        notify(f"error: {reason_for(error)}")
     return EXIT_COULD_NOT_RUN

@@ -3,16 +3,17 @@
 import sys
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from claude_lint.cli import EXIT_COULD_NOT_RUN, EXIT_FAILED
-from claude_lint.cli.output import deliver, notify, wants_colour
+from claude_lint.cli import EXIT_COULD_NOT_RUN
+from claude_lint.cli.many import grouped
+from claude_lint.cli.output import deliver, notify
 from claude_lint.cli.shared import (
     list_option,
-    options_from,
     output_options,
+    pass_options,
     plugin_option,
     project_options,
     user_option,
@@ -20,18 +21,53 @@ from claude_lint.cli.shared import (
 from claude_lint.engine.cache import Cache, Output
 from claude_lint.engine.options import Options
 from claude_lint.errors import LintError
-from claude_lint.tree.disk import DiskTree
 from claude_lint.tree.location import locate, shown_path
 
 if TYPE_CHECKING:
-    from claude_lint.engine.workspace import TreeMaker
+    from claude_lint.cli.runs import Task
 
-# With only these flags, a run depends on nothing but its arguments and what it reads through the repository's tree.
+# With only these, a run depends on nothing but its arguments and what it reads through the repository's tree.
 _REPLAYABLE = {
-    *("output_format", "statistics", "unsafe_fixes", "select", "extend_select", "ignore", "exclude", "budget"),
-    *("fail_on", "no_baseline", "model", "tokenizer", "isolated"),
-    *("exit_zero", "show_notes"),
+    *("paths", "output_format", "statistics", "unsafe_fixes", "select", "extend_select", "ignore", "exclude"),
+    *("budget", "fail_on", "no_baseline", "model", "tokenizer", "isolated", "exit_zero", "show_notes"),
 }
+# A baseline covers the whole project, as it is on disk.
+_NOT_WITH_A_BASELINE = ("statistics", "diff", "fix", "select", "ignore", "exclude", "watch", "stdin_filename", "format")
+_CONFLICTS = {
+    "write_baseline": ("prune_baseline", *_NOT_WITH_A_BASELINE),
+    "prune_baseline": _NOT_WITH_A_BASELINE,
+    "diff": ("statistics", "format"),
+    "statistics": ("format",),
+    "watch": ("staged", "stdin_filename"),
+}
+
+
+class Flags(NamedTuple):
+    """Those that are not `Options`."""
+
+    output_format: str
+    output_file: str | None
+    show_notes: bool
+    statistics: bool
+    fix: bool
+    unsafe_fixes: bool
+    diff: bool
+    exit_zero: bool
+    write_baseline: bool
+    prune_baseline: bool
+    no_baseline: bool
+    no_cache: bool
+    watch: bool
+    stdin_filename: str | None
+
+    @property
+    def form(self) -> str:
+        modes = ("diff", "write_baseline", "prune_baseline", *(() if self.output_format == "json" else ("statistics",)))
+        if mode := next((mode for mode in modes if getattr(self, mode)), None):
+            return mode.replace("_", "-")
+        if self.output_format in ("full", "text"):
+            return "with-notes" if self.show_notes else "full"
+        return self.output_format
 
 
 @click.command()
@@ -64,105 +100,71 @@ _REPLAYABLE = {
 @project_options
 @plugin_option
 @click.pass_obj
-def check(cache: Cache | None, /, paths: Sequence[str], output_file: str | None, **flags: Any) -> int:
+@pass_options
+def check(cache: Cache | None, /, paths: Sequence[str], options: Options, **others: Any) -> int:
     """Lint the project in each folder, or each file within its project. `-` is standard input."""
-    if flags["stdin_filename"] == "":
+    flags = Flags(**others)
+    if flags.stdin_filename == "":
         raise click.UsageError("--stdin-filename needs a path")
-    paths = paths or ["-" if flags["stdin_filename"] else "."]
-    options = options_from(flags)
-    options = options._replace(
-        use_baseline=not flags["no_baseline"], fail_on="never" if flags["exit_zero"] else options.fail_on
-    )
-    if options.staged and any(flags[name] for name in ("fix", "diff", "write_baseline", "prune_baseline")):
-        options = options._replace(staged=False, tracked_only=True)
-    form = _form_of(flags)
-    if flags["stdin_filename"] or "-" in paths:
-        _refuse_with("standard input", flags, "watch", "write_baseline", "prune_baseline")
-        return _check_stdin(paths, options, form, output_file, flags)
-    if flags["watch"]:
+    given = {name for name, value in click.get_current_context().params.items() if value}
+    given |= {"stdin_filename"} if "-" in paths else set()
+    _refuse_conflicts(given, flags)
+    if "stdin_filename" in given:
+        return _check_stdin(paths, flags.stdin_filename or "CLAUDE.md", _task(options, flags))
+    paths = paths or ["."]
+    is_replayable = cache and given <= _REPLAYABLE and len(grouped(paths, by_repository=True)) == 1
+    tree = cache.record(locate(paths[0]).root) if cache and is_replayable else None  # git works while the rest loads
+
+    from claude_lint.cli.runs import run
+    from claude_lint.engine.registry import has_rule_plugins
+
+    task = _task(options, flags)
+    if flags.watch:
         from claude_lint.cli.watch import watch
 
-        _refuse_with("--watch", flags, "staged", "write_baseline", "prune_baseline")
-        return watch(partial(_run, paths, options, form, output_file, flags), paths, options, output_file)
-    given = {name for name, value in flags.items() if value}
-    if cache and cache.is_usable and not output_file and given <= _REPLAYABLE:
-        for path in paths:
-            cache.prepare(locate(path).root)
-        output = _run(paths, options, form, output_file, flags, cache.make_tree)
-        if output.status != EXIT_COULD_NOT_RUN:
-            cache.store(output)
-        return deliver(output)
-    return deliver(_run(paths, options, form, output_file, flags, DiskTree), output_file)
+        return watch(partial(run, task, paths), paths, options, flags.output_file)
+    output = run(task, paths, (lambda *_: tree) if tree else None)
+    # What a plugin's code does is not seen by the tree, so it cannot be replayed.
+    if cache and tree and output.status != EXIT_COULD_NOT_RUN and not has_rule_plugins():
+        cache.store(tree, output)
+    return deliver(output, flags.output_file)
 
 
-def _run(
-    paths: Sequence[str],
-    options: Options,
-    form: str,
-    output_file: str | None,
-    flags: dict[str, Any],
-    make_tree: "TreeMaker",
-) -> Output:
-    from claude_lint.cli import runs
+def _task(options: Options, flags: Flags) -> "Task":
+    from claude_lint.cli.runs import Task
 
-    if flags["write_baseline"] or flags["prune_baseline"]:
-        return runs.write_baselines(paths, options, prune_only=not flags["write_baseline"])
-    if flags["fix"] or flags["diff"]:
-        return _forgiven(runs.fix(paths, options, form, output_file, make_tree, unsafe=flags["unsafe_fixes"]), flags)
-    return runs.lint(paths, options, form, wants_colour(output_file), make_tree)
+    options = options._replace(use_baseline=not flags.no_baseline)
+    if flags.exit_zero:
+        options = options._replace(fail_on="never")
+    if options.staged and (flags.fix or flags.diff or flags.write_baseline or flags.prune_baseline):
+        options = options._replace(staged=False, tracked_only=True)
+    return Task(options, flags.form, flags.fix or flags.diff, flags.unsafe_fixes, flags.exit_zero, flags.output_file)
 
 
-def _check_stdin(
-    paths: Sequence[str], options: Options, form: str, output_file: str | None, flags: dict[str, Any]
-) -> int:
+def _check_stdin(paths: Sequence[str], file: str, task: "Task") -> int:
+    from claude_lint.cli.runs import fix_unsaved, run
+
     for path in paths:
         if path != "-":
             notify(f"warning: ignoring {path} in favour of standard input")
     if not (sys.stdin and sys.stdout):
         raise LintError("standard input or output is closed")
-    file, data = flags["stdin_filename"] or "CLAUDE.md", sys.stdin.buffer.read()
-    options = options._replace(unsaved={shown_path(file): data})
-    if not (flags["fix"] or flags["diff"]):
-        return deliver(_run([file], options, form, output_file, flags, DiskTree), output_file)
-    from claude_lint.cli.runs import fix_unsaved
-
-    output, fixed = fix_unsaved(file, options, form, output_file, unsafe=flags["unsafe_fixes"])
-    if not flags["diff"]:
+    data = sys.stdin.buffer.read()
+    task = task._replace(options=task.options._replace(unsaved={shown_path(file): data}))
+    output, fixed = fix_unsaved(task, file) if task.fix else (run(task, [file]), None)
+    if task.fix and task.form != "diff":
         # An editor replaces its text with standard output, so the file goes there whole, changed or not.
         sys.stdout.buffer.write(data if fixed is None else fixed.encode())
-        if not output_file:
+        if not task.output_file:
             output = Output("", [*output.text.splitlines(), *output.notices], output.status)
-    return deliver(_forgiven(output, flags), output_file)
+    return deliver(output, task.output_file)
 
 
-def _forgiven(output: Output, flags: dict[str, Any]) -> Output:
-    return output._replace(status=0) if flags["exit_zero"] and output.status == EXIT_FAILED else output
-
-
-def _refuse_with(mode: str, flags: dict[str, Any], *names: str) -> None:
-    for name in names:
-        if flags[name]:
-            raise click.UsageError(f"{mode} cannot be used with --{name.replace('_', '-')}")
-
-
-def _form_of(flags: dict[str, Any]) -> str:
-    modes = [
-        f"--{name.replace('_', '-')}"
-        for name in ("statistics", "diff", "write_baseline", "prune_baseline")
-        if flags[name]
-    ]
-    if modes == ["--statistics"] and flags["output_format"] == "json":
-        return "json"
-    if len(modes) > 1 or (modes and flags["output_format"] not in ("full", "text", "concise")):
-        raise click.UsageError(f"{modes[0]} cannot be used with {(*modes, '--format ' + flags['output_format'])[1]}")
-    if flags["write_baseline"] or flags["prune_baseline"]:
-        for name in ("fix", "select", "ignore", "exclude"):
-            if flags[name]:
-                raise click.UsageError(f"{modes[0]} covers the whole project, so it cannot be used with --{name}")
-    if flags["statistics"] or flags["diff"]:
-        return "statistics" if flags["statistics"] else "diff"
-    return (
-        "with-notes"
-        if flags["show_notes"] and flags["output_format"] in ("full", "text")
-        else str(flags["output_format"])
-    )
+def _refuse_conflicts(given: set[str], flags: Flags) -> None:
+    words = {name: f"--{name.replace('_', '-')}" for name in given}
+    if flags.output_format not in ("full", "text", "concise", "json" if flags.statistics else ""):
+        words["format"] = f"--format {flags.output_format}"
+    for name, others in _CONFLICTS.items():
+        if name in words and (other := next(filter(words.get, others), None)):
+            rival = "standard input" if other == "stdin_filename" else words[other]
+            raise click.UsageError(f"{words[name]} cannot be used with {rival}")

@@ -15,7 +15,7 @@ EXTRAS = {"mcp": ("mcp", "2.4"), "lsp": ("pygls", "3.0"), "watch": ("watchfiles"
 def require_extra(extra: str, feature: str) -> None:
     """Call it before importing the package. Raises LintError."""
     package, oldest = EXTRAS[extra]
-    installed = next(metadata.distributions(name=package), None) if find_spec(package) else None
+    installed = next(iter(metadata.distributions(name=package)), None) if find_spec(package) else None
     if installed and _numbers(installed.version) >= _numbers(oldest):
         return
     wanted = shlex.quote(f"{package}>={oldest}")

@@ -36,7 +36,7 @@ def init(path: str, update_budget: bool, snippets: bool) -> int:
     elif not snippets:
         _write_config(workspace)
     if snippets or not update_budget:
-        emit(recipes.render(find_provenance().traced(), workspace.folder))
+        emit(recipes.render(find_provenance(), workspace.folder))
     return 0
 
 
@@ -78,7 +78,7 @@ def _lower_budgets(workspace: "Workspace") -> None:
             edits.append(Edit(number, f"{lower:_}" if "_" in number.text else str(lower)))
             notices.append(f"Lowered the budget in {source.path} from {budget.limit:,} to {lower:,} tokens: {today}.")
         else:
-            raise LintError(f"{source.path} does not write {budget.limit} in plain digits; set it to {lower} there")
+            raise LintError(f"{source.path} does not set {budget.limit} itself in plain digits; set {lower} there")
     write_files(workspace.tree.root, apply_edits(edits), {source.path: source.text})
     for notice in notices:
         notify(notice)

@@ -27,4 +27,4 @@ def _cache_for(arguments: list[str]) -> Cache | None:
         return None
     # The arguments are not parsed yet, so any that names something on disk may be a project.
     locations = [locate(path) for path in (".", *arguments) if os.path.exists(path)]
-    return Cache({location.root for location in locations}, (arguments, locations, os.getcwd(), wants_colour(None)))
+    return Cache((arguments, locations, os.getcwd(), wants_colour(None)))

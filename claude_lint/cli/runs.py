@@ -1,89 +1,128 @@
 """The things that `check` can do. Importing this loads the whole engine, which a cached run avoids."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from claude_lint.cli import EXIT_COULD_NOT_RUN, EXIT_FAILED
+from claude_lint.cli.many import Failure, Paths, attempt, grouped, run_each
 from claude_lint.cli.output import goes_to_terminal, wants_colour
 from claude_lint.cli.shared import notices_about
 from claude_lint.engine.cache import Output
-from claude_lint.engine.check import Checker, Result, without_repeats
+from claude_lint.engine.check import Checker, Result
 from claude_lint.engine.one_file import OneFileChecker
 from claude_lint.engine.options import Options
 from claude_lint.engine.registry import load_rules
 from claude_lint.engine.unsaved import place_in
-from claude_lint.engine.workspace import TreeMaker, open_workspaces
-from claude_lint.report import formats
-from claude_lint.report.summary import change_sentence
-from claude_lint.rule import Rule
+from claude_lint.engine.workspace import TreeMaker, Workspace, open_workspaces
+from claude_lint.report import formats, patch
+from claude_lint.report.summary import Tally, change_sentence
+from claude_lint.tree.disk import DiskTree
+from claude_lint.tree.memory import MemoryTree
 from claude_lint.wording import plural
 
 
-def lint(paths: Sequence[str], options: Options, form: str, colour: bool, make_tree: TreeMaker) -> Output:
-    rules = load_rules(options.plugins)
-    checkers = [Checker(workspace, rules) for workspace in open_workspaces(paths, options, make_tree)]
-    return _output([checker.forecast(checker.check()) for checker in checkers], rules, form, colour)
+class Task(NamedTuple):
+    options: Options
+    form: str
+    """One of `formats`, or "diff", "write-baseline" or "prune-baseline"."""
+    fix: bool
+    unsafe: bool
+    exit_zero: bool
+    output_file: str | None
+    names_projects: bool = False
 
 
-def fix(
-    paths: Sequence[str], options: Options, form: str, output_file: str | None, make_tree: TreeMaker, *, unsafe: bool
-) -> Output:
-    rules = load_rules(options.plugins)
-    results = [
-        Checker(workspace, rules).fix(unsafe=unsafe, write=form != "diff")
-        for workspace in open_workspaces(paths, options, make_tree)
-    ]
-    return _after_fixing(results, rules, form, output_file, colour=wants_colour(output_file))
+class Part(NamedTuple):
+    """One repository's share of the output. It holds nothing of the ledger, so many can be kept."""
+
+    rows: list[object]
+    tallies: list[Tally]
+    notices: list[str]
 
 
-def fix_unsaved(
-    file: str, options: Options, form: str, output_file: str | None, *, unsafe: bool
-) -> tuple[Output, str | None]:
+def run(task: Task, paths: Paths, make_tree: TreeMaker | None = None) -> Output:
+    """With `make_tree`, which may record what is read, all the work is done in this process."""
+    repositories = grouped(paths, by_repository=True)
+    job = partial(_part, task._replace(names_projects=len(grouped(paths)) > 1), make_tree or DiskTree)
+    if len(repositories) == 1:
+        return _output(task, [job(paths)])
+    # A mistake in the flags or the policy is told once, and not by every repository.
+    Checker(Workspace(MemoryTree({}), ".", task.options), load_rules(task.options.plugins)).check()
+    return _output(task, map(partial(attempt, job), repositories) if make_tree else run_each(job, repositories))
+
+
+def fix_unsaved(task: Task, file: str) -> tuple[Output, str | None]:
     """With the file's new text, if it changes. Nothing is written."""
-    rules = load_rules(options.plugins)
-    [workspace] = open_workspaces([file], options)
+    [workspace] = open_workspaces([file], task.options)
     path = place_in(workspace.tree, file) or file
-    result = OneFileChecker(workspace, rules, path).fix(unsafe=unsafe, write=False)
-    output = _after_fixing([result], rules, form, output_file, colour=False)
-    return output, result.repair.texts.get(path) if result.repair else None
+    checker = OneFileChecker(workspace, load_rules(task.options.plugins), path)
+    result = _result(task, checker, write=False)
+    return _output(task, [_reported(task, [result])]), result.repair.texts.get(path) if result.repair else None
 
 
-def write_baselines(paths: Sequence[str], options: Options, *, prune_only: bool) -> Output:
-    rules, notices = load_rules(options.plugins), []
-    for workspace in open_workspaces(paths, options):
-        checker = Checker(workspace, rules)
-        count = plural(checker.write_baseline(prune_only=prune_only), "finding")
-        notices.append(f"{checker.baseline_path} now accepts {count}. Commit it to see only new ones.")
-    return Output("", notices, 0)
+def _part(task: Task, make_tree: TreeMaker, paths: Paths) -> Part:
+    rules = load_rules(task.options.plugins)
+    checkers = [Checker(workspace, rules) for workspace in open_workspaces(paths, task.options, make_tree)]
+    if task.form.endswith("-baseline"):
+        return Part([], [], [_write_baseline(checker, task) for checker in checkers])
+    return _reported(task, [_result(task, checker, write=task.form != "diff") for checker in checkers])
 
 
-def _output(results: list[Result], rules: list[Rule], form: str, colour: bool) -> Output:
-    crashes = [f"error: the rule `{rule}` stopped: {why}" for result in results for rule, why in result.crashes.items()]
-    notices = [notice for result in results for notice in notices_about(result.survey)]
-    status = EXIT_FAILED if any(result.fails for result in results) else 0
-    # Programs and code hosts look findings up by file, so each file keeps its own.
-    distinct = without_repeats(results, across_files=form in ("full", "text", "with-notes", "markdown"))
-    text = formats.render(distinct, rules, form, colour=colour)
-    return Output(text, [*notices, *crashes], EXIT_COULD_NOT_RUN if crashes else status)
+def _write_baseline(checker: Checker, task: Task) -> str:
+    count = plural(checker.write_baseline(prune_only=task.form == "prune-baseline"), "finding")
+    path = checker.baseline_path + (f" of {checker.workspace.name}" if task.names_projects else "")
+    return f"{path} now accepts {count}. Commit it to see only new ones."
 
 
-def _after_fixing(
-    results: list[Result], rules: list[Rule], form: str, output_file: str | None, *, colour: bool
-) -> Output:
-    output = _output(results, rules, form, colour)
-    declined = (item for result in results if result.repair for item in result.repair.declined)
-    output.notices.extend(f"not fixed: {finding.rule} in {finding.path}, because {why}" for finding, why in declined)
-    return _as_preview(results, output, output_file) if form == "diff" else output
+def _result(task: Task, checker: Checker, *, write: bool) -> Result:
+    is_shared = task.form in formats.SHARED
+    if not task.fix:
+        survey = checker.workspace.survey()
+        return checker.forecast(checker.check(survey.shared if is_shared else survey))
+    result = checker.fix(unsafe=task.unsafe, write=write)
+    return checker.check(result.survey.shared).after(result.repair) if is_shared and result.repair else result
 
 
-def _as_preview(results: list[Result], output: Output, output_file: str | None) -> Output:
-    from claude_lint.report import patch
+def _reported(task: Task, results: Sequence[Result]) -> Part:
+    notices = [notice for result in results for notice in _notices(result, task)]
+    if task.form == "diff":
+        text = patch.render(results, is_for_terminal=goes_to_terminal(task.output_file))
+        return Part([text], [*map(Tally.of, results)], notices)
+    return Part(*formats.prepare(results, task.form, names_projects=task.names_projects), notices)
 
-    repairs = [result.repair for result in results if result.repair]
-    count = sum(len(repair.applied) for repair in repairs)
-    change = change_sentence(sum(r.before.fixed_tokens for r in repairs), sum(r.after.fixed_tokens for r in repairs))
-    verdict = f"Would fix {plural(count, 'problem')}. {change}"
-    if held := sum(bool(finding.fix) for result in results for finding in result.findings):
-        verdict += f" --unsafe-fixes would fix {held} more."
-    status = EXIT_FAILED if count else 0
-    text = patch.render(results, is_for_terminal=goes_to_terminal(output_file))
-    return Output(text, [*output.notices, verdict], output.status if output.status == EXIT_COULD_NOT_RUN else status)
+
+def _notices(result: Result, task: Task) -> Iterator[str]:
+    project = f"{result.project}: " if task.names_projects else ""
+    yield from notices_about(result.survey)
+    for rule, why in result.crashes.items():
+        yield f"error: {project}the rule `{rule}` stopped: {why}"
+    for finding, why in result.repair.declined if result.repair else ():
+        yield f"not fixed: {project}{finding.rule} in {finding.path}, because {why}"
+
+
+def _output(task: Task, outcomes: Iterable[Part | Failure]) -> Output:
+    rows, tallies, notices = Part([], [], [])
+    for part in outcomes:
+        if isinstance(part, Failure):
+            part = Part([], [Tally(part.project, failure=part.reason)], [f"error: {part.project}: {part.reason}"])
+        rows += part.rows
+        tallies += part.tallies
+        notices += part.notices
+    text, fails = "", any(tally.fails for tally in tallies)
+    if task.form == "diff":
+        text, fails = "".join(map(str, rows)), any(tally.fixed for tally in tallies)
+        notices.append(_forecast(tallies))
+    elif not task.form.endswith("-baseline"):
+        colour = wants_colour(task.output_file) and not (task.fix and task.options.unsaved)
+        text = formats.render(rows, tallies, task.form, task.options.plugins, colour=colour)
+    if any(tally.crashes or tally.failure for tally in tallies):
+        return Output(text, notices, EXIT_COULD_NOT_RUN)
+    return Output(text, notices, EXIT_FAILED if fails and not task.exit_zero else 0)
+
+
+def _forecast(tallies: Sequence[Tally]) -> str:
+    change = change_sentence(sum(t.tokens_before for t in tallies), sum(t.fixed_tokens for t in tallies))
+    held = sum(count for tally in tallies for kind, count in tally.kinds.items() if kind.fix)
+    rest = f" --unsafe-fixes would fix {held} more." if held else ""
+    return f"Would fix {plural(sum(tally.fixed or 0 for tally in tallies), 'problem')}. {change}{rest}"

@@ -1,7 +1,7 @@
 """Flags and notices that several commands have."""
 
 from collections.abc import Callable, Iterator
-from functools import wraps
+from functools import reduce, wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -15,44 +15,36 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+_FILE = click.Path(exists=True, dir_okay=False)
+
 user_option = click.option(
     "--user", is_flag=True, help="Also read your home directory, and what lies outside the repository."
 )
 plugin_option = click.option(
-    "--plugin",
-    "plugins",
-    multiple=True,
-    type=click.Path(exists=True, dir_okay=False),
-    help="Run this Python file, and use the rules in it.",
+    "--plugin", "plugins", multiple=True, type=_FILE, help="Run this Python file, and use the rules in it."
 )
 
 
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
 def project_options(command: Command) -> Command:
-    for option in (
-        click.option("--isolated", is_flag=True, help="Ignore the project's claude-lint configuration."),
-        click.option(
-            "--config", "config_file", type=click.Path(exists=True, dir_okay=False), help="Use this configuration."
-        ),
-        click.option(
-            "--tokenizer", type=click.Choice(TOKENIZERS), help="Count with this vocabulary, not the model's own."
-        ),
+    return _together(
         click.option("--model", help="A model alias or id. By default, the project's `model` setting."),
-    ):
-        command = option(command)
-    return command
+        click.option("--tokenizer", type=click.Choice(TOKENIZERS), help="Count with this vocabulary, not the model's."),
+        click.option("--config", "config_file", type=_FILE, help="Use this configuration, not the project's own."),
+        click.option("--policy", "policy_file", type=_FILE, help="Put this configuration under the project's own."),
+        click.option("--isolated", is_flag=True, help="Ignore the project's claude-lint configuration."),
+    )(command)
 
 
 def output_options(*formats: str) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        command = click.option(
-            "-o", "--output-file", type=click.Path(dir_okay=False), help="Write here, not to stdout."
-        )(command)
-        names = ("--format", "--output-format", "output_format")
-        return click.option(*names, type=click.Choice(formats), default=formats[0], help="How to print the result.")(
-            command
-        )
-
-    return decorate
+    names = ("--format", "--output-format", "output_format")
+    return _together(
+        click.option(*names, type=click.Choice(formats), default=formats[0], help="How to print the result."),
+        click.option("-o", "--output-file", type=click.Path(dir_okay=False), help="Write here, not to stdout."),
+    )
 
 
 def list_option(name: str, metavar: str, help_text: str) -> Callable[[Command], Command]:

@@ -4,15 +4,16 @@ import os
 import sys
 import time
 from collections.abc import Callable, Sequence
-from importlib.util import find_spec
 
 import click
 
+from claude_lint.caches import forget_projects
 from claude_lint.cli import EXIT_COULD_NOT_RUN
+from claude_lint.cli.extras import require_extra
 from claude_lint.cli.output import deliver, notify
-from claude_lint.engine.cache import Output, RecordingTree
-from claude_lint.engine.forgetting import forget_ledgers, forget_texts
+from claude_lint.engine.cache import Output
 from claude_lint.engine.options import Options
+from claude_lint.engine.recording import RecordingTree
 from claude_lint.engine.workspace import TreeMaker
 from claude_lint.errors import LintError
 from claude_lint.tree import Home, Tree
@@ -24,11 +25,10 @@ Check = Callable[[TreeMaker], Output]
 
 def watch(run: Check, paths: Sequence[str], options: Options, output_file: str | None) -> int:
     """Until it is interrupted."""
-    if not find_spec("watchfiles"):
-        raise LintError("--watch needs watchfiles: install claude-lint with its `watch` extra")
+    require_extra("watch", "--watch")
     import watchfiles
 
-    named = {os.path.realpath(path) for path in (options.config_file, *options.plugins) if path}
+    named = {os.path.realpath(path) for path in (options.config_file, options.policy_file, *options.plugins) if path}
     places = {locate(path).root for path in paths} | {*map(os.path.dirname, named)}
     places |= {find_home().config} if options.user else set()
     shown: Output | None = None
@@ -69,16 +69,12 @@ def _run_and_record(run: Check) -> tuple[Output, set[str]]:
         trees.append(RecordingTree(DiskTree(root, home)))
         return trees[-1]
 
-    forget_ledgers()
-    forget_texts()
+    forget_projects()
     try:
         output = run(make_tree)
     except LintError as error:
         output = Output("", [f"error: {error}"], EXIT_COULD_NOT_RUN)
-    asked = (
-        tree.absolute(paths[0]) for tree in trees for question, paths, _ in tree.answers if question == "read_bytes"
-    )
-    return output, {*map(os.path.normpath, asked)}
+    return output, {os.path.normpath(tree.absolute(path)) for tree in trees for path in tree.files_read}
 
 
 def _show(output: Output, output_file: str | None, *, is_first: bool) -> None:

@@ -1,8 +1,6 @@
 """What each message from the editor does."""
 
-import asyncio
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, cast
 
@@ -16,11 +14,11 @@ from claude_lint.editor.project import OpenProject
 from claude_lint.editor.protocol import Buffer
 from claude_lint.editor.server import EditorServer
 from claude_lint.engine.options import Options
-from claude_lint.engine.unsaved import place_in
 from claude_lint.errors import LintError, UnreadableError
 from claude_lint.report.cost.files import FileCost
 
 APPLY = "claude-lint.apply"
+_LITERALS = "text_document.code_action.code_action_literal_support"
 
 
 def serve(options: Options) -> None:
@@ -32,11 +30,17 @@ def serve(options: Options) -> None:
     server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(_changed_on_disk)
     server.feature(types.TEXT_DOCUMENT_INLAY_HINT)(_hints)
     server.feature(types.TEXT_DOCUMENT_HOVER)(_hover)
-    offers = types.CodeActionOptions(KINDS, resolve_provider=True)
-    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, offers)(_actions)
-    server.feature(types.CODE_ACTION_RESOLVE)(_resolve)
+    server.feature(types.INITIALIZE)(_offer_actions)
     server.command(APPLY)(_apply)
     server.start_io()
+
+
+def _offer_actions(ls: EditorServer, _params: types.InitializeParams) -> None:
+    """An editor that does not declare code-action literals knows only commands."""
+    offers = types.CodeActionOptions(KINDS, resolve_provider=True) if ls.client_can(_LITERALS) else None
+    ls.feature(types.TEXT_DOCUMENT_CODE_ACTION, offers)(_actions)
+    if offers:
+        ls.feature(types.CODE_ACTION_RESOLVE)(_resolve)
 
 
 def _edited(ls: EditorServer, params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams) -> None:
@@ -54,15 +58,13 @@ def _closed(ls: EditorServer, params: types.DidCloseTextDocumentParams) -> None:
 
 
 def _changed_on_disk(ls: EditorServer, _params: object) -> None:
-    ls.session.distrusts_disk = True
     ls.note_change()
 
 
 async def _hints(ls: EditorServer, params: types.InlayHintParams) -> list[types.InlayHint]:
-    await _settled(ls, ls.glanced)
-    for project, file in _costs_of(ls, params.text_document.uri):
+    for project, file in await _costs_of(ls, params.text_document.uri):
         with suppress(UnreadableError):
-            translator, source = ls.translator(project, ls.buffers), project.tree.source(file.path)
+            translator, source = ls.translator(project), project.tree.source(file.path)
             return [
                 types.InlayHint(translator.position(source, after.end), label, padding_left=True)
                 for after, label in costs.hints(file, source)
@@ -72,31 +74,16 @@ async def _hints(ls: EditorServer, params: types.InlayHintParams) -> list[types.
 
 
 async def _hover(ls: EditorServer, params: types.HoverParams) -> types.Hover | None:
-    await _settled(ls, ls.glanced)
-    for _, file in _costs_of(ls, params.text_document.uri):
+    for _, file in await _costs_of(ls, params.text_document.uri):
         text = costs.explanation(file, params.position.line + 1)
         return types.Hover(types.MarkupContent(types.MarkupKind.PlainText, text))
     return None
 
 
-async def _settled(ls: EditorServer, stage: asyncio.Event) -> None:
-    # Another keystroke can come between the event and the waking of those who wait for it.
-    while ls.buffers and not stage.is_set():
-        await stage.wait()
-
-
-def _costs_of(ls: EditorServer, uri: str) -> Iterator[tuple[OpenProject, FileCost]]:
-    for project, path in _places_of(ls, uri):
-        if project.survey and (file := FileCost.of(project.survey, path)).entries:
-            yield project, file
-
-
-def _places_of(ls: EditorServer, uri: str) -> Iterator[tuple[OpenProject, str]]:
-    """Its own project comes first. With --user, a file in the home has only others."""
-    if buffer := ls.buffers.get(uri):
-        for project in sorted(ls.session.projects, key=lambda each: each is not ls.session.owners.get(buffer.file)):
-            if path := place_in(project.tree, buffer.file):
-                yield project, path
+async def _costs_of(ls: EditorServer, uri: str) -> list[tuple[OpenProject, FileCost]]:
+    places = await ls.places_of(uri)
+    files = ((project, FileCost.of(project.survey, path)) for project, path in places if project.survey)
+    return [(project, file) for project, file in files if file.entries]
 
 
 async def _actions(ls: EditorServer, params: types.CodeActionParams) -> list[types.CodeAction | types.Command]:
@@ -114,10 +101,10 @@ async def _actions(ls: EditorServer, params: types.CodeActionParams) -> list[typ
         if not is_wanted or (action.reaches_other_files and not creates):
             continue
         choice = {**place, "index": index, "title": action.title}
-        if action.is_slow and not resolves:
+        if not ls.client_can(_LITERALS) or (action.is_slow and not resolves):
             offered.append(types.Command(action.title, APPLY, arguments=[choice]))
             continue
-        answered = [ls.translator(project, ls.buffers).diagnostic(action.finding)] if action.finding else None
+        answered = [ls.translator(project).diagnostic(action.finding)] if action.finding else None
         edit, data = (None, choice) if action.is_slow else (_edit_for(ls, project, action), None)
         offered.append(types.CodeAction(action.title, action.kind, answered, action.is_preferred, edit=edit, data=data))
     return offered
@@ -134,29 +121,26 @@ async def _apply(ls: EditorServer, choice: dict[str, Any]) -> None:
 
 
 async def _work_out(ls: EditorServer, choice: dict[str, Any]) -> types.WorkspaceEdit:
-    if await ls.work(ls.session.is_review_due):
-        ls.note_change()
+    ls.catch_up()
     try:
         for index, (project, action) in enumerate(await _actions_for(ls, choice)):
             if (index, action.title) == (choice["index"], choice["title"]):
-                return await ls.work(_edit_for, ls, project, action)
+                return _edit_for(ls, project, action)
         raise LintError("the files have changed since that was offered; ask again")
     except LintError as error:
         raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from None
 
 
 async def _actions_for(ls: EditorServer, place: dict[str, Any]) -> list[tuple[OpenProject, Action]]:
-    """Only a review knows the fixes."""
-    await _settled(ls, ls.reviewed)
-    buffer = ls.buffers.get(place["uri"])
-    if buffer and buffer.version == place["version"]:
-        for project, path in _places_of(ls, buffer.uri):
+    """There are none once the file has been edited again."""
+    for project, path in await ls.places_of(place["uri"]):
+        if ls.buffers[place["uri"]].version == place["version"]:
             return [(project, action) for action in actions_at(project, path, *place["lines"])]
     return []
 
 
 def _edit_for(ls: EditorServer, project: OpenProject, action: Action) -> types.WorkspaceEdit:
-    edit = ls.translator(project, dict(ls.buffers)).edit(action.texts())
+    edit = ls.translator(project).edit(action.texts())
     if ls.client_can("workspace.workspace_edit.document_changes") or action.reaches_other_files:
         return edit
     changes = (change for change in edit.document_changes or () if isinstance(change, types.TextDocumentEdit))

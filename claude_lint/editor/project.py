@@ -1,136 +1,71 @@
-"""A project that has files open. A glance follows each keystroke, and a review each pause."""
+"""A project that has files open, linted once with the editor's texts in place of the files on disk."""
 
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Mapping
 from contextlib import suppress
-from copy import copy
-from itertools import takewhile
+from functools import cached_property
 
-from claude_lint.editor.trees import BufferTree, Sources, WatchedTree
 from claude_lint.engine.check import Checker
-from claude_lint.engine.options import Options, Unsaved
+from claude_lint.engine.options import Options
+from claude_lint.engine.recording import RecordingTree
 from claude_lint.engine.registry import load_rules
-from claude_lint.engine.unsaved import place_in
+from claude_lint.engine.unsaved import UnsavedTree, contents_for
 from claude_lint.engine.workspace import Workspace
-from claude_lint.errors import LintError, UnreadableError
-from claude_lint.finding import Finding, Problem
-from claude_lint.hooks import Memo
+from claude_lint.errors import LintError, UnreadableError, reason_for
+from claude_lint.finding import Finding
 from claude_lint.ledger import Survey
-from claude_lint.rule import Context, Rule
-from claude_lint.source import LINE_BREAK, Source, Span
-from claude_lint.tree.disk import posix
-from claude_lint.tree.location import find_home
+from claude_lint.rule import Rule
+from claude_lint.source import BOM
+from claude_lint.tree import Kind, Tree
+from claude_lint.tree.base import listings_of
+from claude_lint.tree.disk import DiskTree
+from claude_lint.tree.location import find_home, locate
+
+_MARKS = (".git", ".claude", ".claude-plugin", ".mcp.json", "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
+
+
+def project_of(file: str) -> tuple[str, str] | None:
+    """Outside git every file below the root is listed, which must not happen to a home or to just any folder."""
+    root, folder, _ = locate(file, must_exist=False)
+    is_marked = any(os.path.exists(f"{root}/{name}") or name in file.split(os.sep) for name in _MARKS)
+    return (root, folder) if is_marked and root != find_home().path else None
 
 
 class OpenProject:
-    def __init__(self, root: str, folder: str, options: Options) -> None:
-        self.tree = BufferTree(WatchedTree(root, find_home() if options.user else None), {}, Sources())
+    def __init__(self, root: str, folder: str, options: Options, texts: Mapping[str, str]) -> None:
+        disk = self._disk = RecordingTree(DiskTree(root, find_home() if options.user else None))
+        contents = {path: _with_bom(disk, path, data) for path, data in contents_for(disk, texts).items()}
+        self.tree = UnsavedTree(disk, contents)
         self.workspace = Workspace(self.tree, folder, Options(isolated=True))
         self.rules: list[Rule] = []
         self.survey: Survey | None = None
         self.findings: list[Finding] = []
-        self.failure = ""
-        """Why the findings are missing or incomplete."""
-        self.is_reviewed = False
-        self.is_glanced = False
-        """Since the last review."""
-        self._memo = Memo()
-        self._options = options
-
-    def depends_on(self, file: str) -> bool:
-        path = place_in(self.tree, file)
-        return bool(path) and (not self.is_reviewed or path in self.tree.buffers_read)
-
-    def glance(self, texts: Unsaved, sources: Sources, edited: Collection[str]) -> None:
-        """The ledger, and the silent failures in the edited files. Other findings only move with their lines."""
-        tree = BufferTree(self.tree.disk, texts, sources)
-        paths = {path for file in edited if (path := place_in(tree, file))}
-        earlier = self.findings
-        self._check(tree, only=paths)
-        quick = {rule.name for rule in self.rules if _is_quick(rule, paths)}
-        for old in earlier:
-            if old.path not in paths:
-                self.findings.append(old)
-            elif old.rule not in quick:
-                with suppress(UnreadableError):
-                    self.findings.append(old._replace(span=_followed(old.span, tree.source(old.path))))
-        self.is_reviewed, self.is_glanced = False, True
-
-    def review(self, texts: Unsaved, sources: Sources, is_superseded: Callable[[], bool]) -> None:
-        """All that `claude-lint` would find, from a fresh look at the disk. Raises Superseded."""
-        tree = BufferTree(WatchedTree(self.tree.root, self.tree.home), texts, sources)
-        if self._options.config_file:
-            tree.disk.watch(posix(os.path.abspath(self._options.config_file)))
-        tree.is_superseded = is_superseded
-        # Trying the moves parses other versions of the startup text.
-        sources.retired_chars += sum(len(entry.text) for entry in self.survey.fixed) if self.survey else 0
-        self._check(tree)
-        self.is_reviewed, self.is_glanced = True, False
-
-    def start_afresh(self) -> None:
-        """Once the caches are empty: parse now what the next keystroke will need."""
-        self._memo = Memo()
-        with suppress(LintError):
-            _built(Survey(self.tree, self.workspace.folder, memo=self._memo))
-
-    def _check(self, tree: BufferTree, only: Collection[str] | None = None) -> None:
-        """Nothing changes until the end, so that it can be stopped anywhere."""
-        workspace, survey, findings = self.workspace, None, []
         try:
-            self.rules = self.rules or load_rules()
-            workspace = Workspace(tree, workspace.folder, self._options, memo=self._memo)
-            survey = _built(workspace.survey())
-            rules = self.rules
-            if only is not None:
-                rules = [_confined(rule, only if _is_quick(rule, only) else ()) for rule in rules]
-                survey.shared = survey  # a baseline would otherwise cost a second ledger
-            result = Checker(workspace, rules).check(survey)
-            findings = result.findings
-            failure = "; ".join(f"the rule `{rule}` stopped: {why}" for rule, why in result.crashes.items())
-        except LintError as error:
-            failure = str(error)
-            with suppress(LintError):  # the costs can do without the linter's configuration
-                survey = survey or _built(Survey(tree, workspace.folder, memo=self._memo))
+            self.rules, self.workspace = load_rules(), Workspace(self.tree, folder, options)
+            result = Checker(self.workspace, self.rules).check()
+            self.survey, self.findings = result.survey, result.findings
+            self.failure = "; ".join(f"the rule `{rule}` stopped: {why}" for rule, why in result.crashes.items())
+            """Why the findings are missing or incomplete."""
         except Exception as error:
-            failure = f"this is a bug in claude-lint ({error!r})"
-        tree.is_superseded = None
-        self.tree, self.workspace, self.survey, self.findings, self.failure = tree, workspace, survey, findings, failure
+            self.failure = reason_for(error)
+            with suppress(LintError):  # the costs can do without the linter's configuration
+                self.survey = survey if (survey := self.workspace.survey()).entries else None
+
+    @property
+    def watched(self) -> set[str]:
+        """The absolute paths whose time stamps show a change on disk. Few editors report those."""
+        return {*map(self._disk.absolute, self._disk.files_read | self._disk.folders_listed)} | self._behind_inventory
+
+    @cached_property
+    def _behind_inventory(self) -> set[str]:
+        folders = listings_of((file, Kind.FILE) for file in self._disk.inventory.files)
+        ignore_rules = (f"{folder}/.gitignore" for folder, names in folders.items() if ".gitignore" in names)
+        return {*map(self._disk.absolute, (*folders, *ignore_rules, ".git/index"))}
 
 
-def _built(survey: Survey) -> Survey:
-    """With its entries worked out, so that hints and hover only read it."""
-    for ledger in survey.linted:
-        _ = ledger.entries
-    return survey
-
-
-def _is_quick(rule: Rule, paths: Collection[str]) -> bool:
-    if rule.code.startswith("SET"):
-        return rule.is_silent_failure and any(path.endswith(".json") for path in paths)
-    return rule.is_silent_failure
-
-
-def _confined(rule: Rule, paths: Collection[str]) -> Rule:
-    """It reports only on those files, and offers no fix, since measuring one can take another ledger."""
-
-    def check(context: Context) -> Iterator[Problem]:
-        for problem in rule.check(context) if paths else ():
-            if problem.span.path in paths:
-                yield problem._replace(fix=None)
-
-    confined = copy(rule)
-    confined.check = check  # type: ignore[method-assign]
-    return confined
-
-
-def _followed(span: Span, source: Source) -> Span:
-    """Where it stands after an edit, if lines came or went in one place."""
-    old, new = LINE_BREAK.split(span.source.text), LINE_BREAK.split(source.text)
-    unchanged = sum(1 for _ in takewhile(bool, map(str.__eq__, old, new)))
-
-    def offset(at: int) -> int:
-        line, column = span.source.position(at)
-        line = line if line <= unchanged else min(max(line + len(new) - len(old), unchanged + 1), len(new))
-        return source.lines(line, line).start + min(column - 1, len(new[line - 1]))
-
-    return source.span(*sorted((offset(span.start), offset(span.end))))
+def _with_bom(disk: Tree, path: str, data: bytes) -> bytes:
+    """An editor hides a file's BOM and writes it back, and Claude Code sees it."""
+    with suppress(UnreadableError):
+        if disk.source(path).text.startswith(BOM):
+            return BOM.encode() + data.removeprefix(BOM.encode())
+    return data

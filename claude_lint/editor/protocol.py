@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
+from claude_lint.engine.writer import in_safe_order
 from claude_lint.finding import Finding, Severity
 from claude_lint.report.summary import with_advice
 from claude_lint.source import BOM, Source, Span
@@ -72,16 +73,15 @@ class Translator(NamedTuple):
         )
 
     def edit(self, texts: Texts) -> types.WorkspaceEdit:
-        """Files gain text before any loses it, in case the editor stops half-way."""
         changes: list[types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile] = []
-        old = {path: self.tree.source(path) if self.tree.is_file(path) else Source(path) for path in texts}
-        for path in sorted(texts, key=lambda path: len(old[path].text) - len(texts[path] or "")):
+        old = {path: self.tree.source(path) for path in texts if self.tree.is_file(path)}
+        for path in in_safe_order(texts, {path: source.text for path, source in old.items()}):
             document, text = self.document(path), texts[path]
-            if not self.tree.is_file(path):
+            if path not in old:
                 changes.append(types.CreateFile(document.uri))
             if text is None:
                 changes.append(types.DeleteFile(document.uri))
-            elif edits := list(self._line_edits(old[path], text)):
+            elif edits := list(self._line_edits(old.get(path) or Source(path), text)):
                 changes.append(types.TextDocumentEdit(document, edits))
         return types.WorkspaceEdit(document_changes=changes)
 

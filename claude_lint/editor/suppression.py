@@ -11,12 +11,14 @@ from claude_lint.syntax.node import Node
 
 def suppression_for(finding: Finding, ledger: Ledger) -> Edit | None:
     """None where the file cannot hold one."""
-    if finding.span.source.is_garbled or finding.rule == "broken-frontmatter":
+    if finding.span.source.is_garbled:
         return None
     directive = f"ignore[{finding.rule}] TODO: say why"
     for entry in ledger.entries:
         document = entry.document
         if document and document.path == finding.path and document.path.lower().endswith(".md"):
+            if document.frontmatter.is_lost:
+                return None
             if document.frontmatter.block or entry.kind not in MEMORY_KINDS:
                 return add_to_frontmatter(document, f"# {MARKER}: {directive}\n")
             # Right after a BOM, a comment would be sent.

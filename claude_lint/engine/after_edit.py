@@ -8,6 +8,7 @@ from typing import NamedTuple
 from claude_lint.engine.after_edit_state import EditRecord
 from claude_lint.engine.check import Checker, Result
 from claude_lint.engine.options import Options
+from claude_lint.engine.recording import RecordingTree
 from claude_lint.engine.registry import load_rules
 from claude_lint.engine.selection import Selection
 from claude_lint.engine.workspace import Workspace
@@ -35,42 +36,20 @@ class News(NamedTuple):
     """What `slim` would move, of the text that was added."""
 
 
-class NotingTree(DiskTree):
-    """It notes what is asked of it."""
-
-    def __init__(self, root: str) -> None:
-        super().__init__(posix(root))
-        self.read: set[str] = set()
-        self.listed: set[str] = set()
-        self.sought: set[str] = set()
-
-    def resolve(self, path: str) -> str | None:
-        self.sought.add(path)
-        return super().resolve(path)
-
-    def names(self, folder: str) -> list[str]:
-        self.listed.add(folder)
-        return super().names(folder)
-
-    def read_bytes(self, real: str) -> bytes:
-        self.read.add(real)
-        return super().read_bytes(real)
-
-
 def watch_ledger(state: EditRecord) -> Tree:
     """Build the ledger, and keep in `state` what that took."""
-    tree = NotingTree(state.root)
+    tree = RecordingTree(DiskTree(posix(state.root)))
     survey = Survey(tree, tree.join(".", posix(state.folder)))
     # A misplaced file has an entry, though it is never opened.
     named = {entry.real_path for ledger in survey.linted for entry in ledger.entries}
-    read = tree.read | set(filter(tree.is_file, named))
+    read = tree.files_read | set(filter(tree.is_file, named))
 
     def absolute(paths: set[str]) -> list[str]:
         return sorted(os.path.normpath(tree.absolute(path)) for path in paths if not tree.is_outside(path))
 
     # The project's own folders gain files all day. What matters there is sought by its name.
-    listed = tree.listed - {*survey.ledger.project.ancestors}
-    state.watch(read=absolute(read), listed=absolute(listed), sought=absolute(tree.sought - read))
+    listed = tree.folders_listed - {*survey.ledger.project.ancestors}
+    state.watch(read=absolute(read), listed=absolute(listed), sought=absolute(tree.paths_sought - read))
     return tree
 
 
@@ -108,6 +87,6 @@ def _movable(workspace: Workspace, before: Survey, after: Survey) -> Iterator[Ca
     sent = {line.strip() for entry in before.fixed for line in entry.text.splitlines()}
     proposal = proposal_for(after.ledger, workspace.config)
     for candidate in (*proposal.proposed, *proposal.doubtful):
-        lines = [line.strip() for passage in candidate.passages for line in passage.span.text.splitlines()]
+        lines = [line.strip() for line in candidate.unit.span.text.splitlines()]
         if 2 * sum(len(line) for line in lines if line not in sent) > sum(map(len, lines)):
             yield candidate

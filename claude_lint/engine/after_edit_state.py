@@ -73,14 +73,12 @@ class EditRecord:
         is_found_by_name = steps[-1].removesuffix(".txt") in _MEMORY_NAMES or ".claude" in steps[1:]
         if not self._stamps or is_found_by_name or self.is_read(edited):
             return False
-        return all(
-            _stamp(kind, path) == stamp for kind, stamps in self._stamps.items() for path, stamp in stamps.items()
-        )
+        return all(stamp(kind, path) == old for kind, stamps in self._stamps.items() for path, old in stamps.items())
 
     def watch(self, **paths: list[str]) -> None:
         """Stamp the paths of each kind as they are now. A kind that is not given keeps its paths."""
         self._stamps = {
-            kind: {path: _stamp(kind, path) for path in paths.get(kind, [*self._stamps.get(kind, ())])[:MAX_PATHS]}
+            kind: {path: stamp(kind, path) for path in paths.get(kind, [*self._stamps.get(kind, ())])[:MAX_PATHS]}
             for kind in _STAMPERS
         }
         self._save()
@@ -110,7 +108,8 @@ def _lies_in(path: str, folder: str) -> bool:
     return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
-def _stamp(kind: str, path: str) -> int:
+def stamp(kind: str, path: str) -> int:
+    """A number that changes with what was learnt of a path: it was "read", "listed" or "sought"."""
     try:
         return _STAMPERS[kind](path)
     except (OSError, ValueError):
@@ -119,7 +118,7 @@ def _stamp(kind: str, path: str) -> int:
 
 def _stamp_of_text(path: str) -> int:
     status = os.stat(path)
-    return status.st_mtime_ns + status.st_size
+    return status.st_mtime_ns + status.st_ctime_ns + status.st_size
 
 
 def _stamp_of_names(path: str) -> int:

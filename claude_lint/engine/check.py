@@ -33,10 +33,18 @@ class Result(NamedTuple):
     """The findings that the baseline hides."""
     fix_saves: int = 0
     """What `--fix` would save, where `Checker.forecast` has tried it."""
+    project: str = "."
+    """Its folder, as it was given."""
 
     @property
     def fails(self) -> bool:
         return self.fail_on != "never" and any(f.severity.rank <= Severity(self.fail_on).rank for f in self.findings)
+
+    def after(self, repair: "Repair") -> "Result":
+        """It offers no fix that the repair declined."""
+        declined = {finding.identity for finding, _ in repair.declined}
+        findings = [f._replace(fix=None) if f.identity in declined else f for f in self.findings]
+        return self._replace(findings=findings, repair=repair)
 
 
 def without_repeats(results: Sequence[Result], *, across_files: bool = False) -> list[Result]:
@@ -53,15 +61,17 @@ def without_repeats(results: Sequence[Result], *, across_files: bool = False) ->
 
 class Checker:
     def __init__(self, workspace: Workspace, rules: Sequence[Rule]) -> None:
-        self._workspace = workspace
+        self.workspace = workspace
         self._rules = rules
+        forced = (rule.name for rule in rules if rule.holds_budget and workspace.options.budget is not None)
+        self._config = workspace.config._replace(select=[*workspace.config.select, *forced])
         self.baseline_path = workspace.tree.join(workspace.folder, BASELINE_FILE)
 
     def check(self, survey: Survey | None = None) -> Result:
-        workspace = self._workspace
+        workspace = self.workspace
         survey = survey or workspace.survey()
         findings, crashes = self._lint(survey)
-        result = Result(survey, findings, crashes, workspace.config.fail_on)
+        result = Result(survey, findings, crashes, workspace.config.fail_on, project=workspace.name)
         project_wide = {rule.name for rule in self._rules if rule.is_project_wide}
         if workspace.options.use_baseline and (stored := self._nearest_baseline()):
             shared = findings if survey.shared is survey else self._lint(survey.shared).findings
@@ -94,25 +104,23 @@ class Checker:
     def fix(self, *, unsafe: bool, write: bool) -> Result:
         """The result holds what is left."""
         check = cache(self.check)
-        repair = self._repair(self._workspace.survey(), check, unsafe=unsafe)
+        repair = self._repair(self.workspace.survey(), check, unsafe=unsafe)
         if write:
             self._write(repair.texts)
-        result = check(repair.after)
-        declined = {finding.identity for finding, _ in repair.declined}
-        findings = [f._replace(fix=None) if f.identity in declined else f for f in result.findings]
-        return result._replace(findings=findings, repair=repair)
+        return check(repair.after).after(repair)
 
     def write_baseline(self, *, prune_only: bool) -> int:
         """Returns the number of entries. Pruning drops stale ones and lowers costs, but accepts nothing new."""
-        if self._workspace.only:
+        if self.workspace.only:
             raise LintError("a baseline covers the whole project: name its folder, not a file in it")
-        shared = self._workspace.survey().shared
+        shared = self.workspace.survey().shared
         findings, crashes = self._lint(shared)
         for rule, error in crashes.items():
             raise LintError(f"the rule `{rule}` crashed, so the baseline was not written: {error}")
-        stored = self._workspace.read(self.baseline_path)
+        stored = self.workspace.read(self.baseline_path)
         acceptable = {rule.name for rule in self._rules if rule.is_acceptable}
-        baseline = Baseline.of((f for f in findings if f.rule in acceptable), shared.ledger.tokenizer, stored)
+        accepted = (f for f in findings if f.rule in acceptable and not shared.tree.is_personal(f.path))
+        baseline = Baseline.of(accepted, shared.ledger.tokenizer, stored)
         if prune_only:
             if not stored:
                 raise LintError("there is no baseline to prune; --write-baseline makes one")
@@ -122,7 +130,8 @@ class Checker:
         return len(baseline.entries)
 
     def _lint(self, survey: Survey) -> Lint:
-        return lint(survey, self._workspace.config, self._rules)
+        findings, crashes = lint(survey, self._config, self._rules)
+        return Lint([finding._replace(project=self.workspace.name) for finding in findings], crashes)
 
     def _repair(self, survey: Survey, check: Callable[[Survey], Result], *, unsafe: bool = False) -> "Repair":
         from claude_lint.engine.fixer import Fixer
@@ -131,10 +140,10 @@ class Checker:
         return Fixer(survey, cache(lambda trial: check(trial).findings), self._rules, unsafe=unsafe).run()
 
     def _nearest_baseline(self) -> Source | None:
-        stored = (self._workspace.read(f"{folder}/{BASELINE_FILE}") for folder in self._workspace.folders)
+        stored = (self.workspace.read(f"{folder}/{BASELINE_FILE}") for folder in self.workspace.folders)
         return next(filter(None, stored), None)
 
     def _write(self, texts: Texts) -> None:
         from claude_lint.engine.writer import write_changes
 
-        write_changes(self._workspace.tree, texts)
+        write_changes(self.workspace.tree, texts)

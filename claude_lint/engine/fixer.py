@@ -9,6 +9,7 @@ from typing import NamedTuple
 from claude_lint.engine.linter import silent_failures
 from claude_lint.engine.writer import is_read_only
 from claude_lint.finding import Finding, Fix, apply_edits
+from claude_lint.judgement.safety import what_loads
 from claude_lint.ledger import Survey
 from claude_lint.rule import Rule
 from claude_lint.source import Source
@@ -87,6 +88,8 @@ class Fixer:
     def _objection(self, jobs: list[Job], trial: Survey) -> str:
         current = self._repair.after
         tree = current.tree
+        if not self._unsafe and what_loads(trial) != what_loads(current):
+            return "it would change which files load, and that takes --unsafe-fixes"
         for rule, path in self._failures_in(trial) - self._failures_in(current):
             return f"{path} would then have a `{rule}` finding"
         for path in _personal_files(trial) - _personal_files(current):

@@ -30,3 +30,5 @@ class Options(NamedTuple):
     """Read the working copies of the files in git's index, and no others. It is `staged` for a run that writes."""
     unsaved: Unsaved = {}
     """Text in place of what is on disk. The files need not exist."""
+    policy_file: str | None = None
+    """A configuration that goes under the project's own."""

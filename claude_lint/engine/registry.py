@@ -4,15 +4,18 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
+from glob import escape, glob
 from importlib import import_module
 from inspect import isabstract
+from pathlib import Path
 from pkgutil import iter_modules
 from types import ModuleType
 
 import claude_lint.rules
-from claude_lint.engine.installed import ENTRY_POINT_GROUP, has_rule_plugins
 from claude_lint.errors import LintError
 from claude_lint.rule import Rule
+
+ENTRY_POINT_GROUP = "claude_lint.rules"
 
 
 @cache
@@ -48,6 +51,12 @@ def _rules_in(found: ModuleType | type[Rule]) -> list[Rule]:
     ):
         raise TypeError("it must hold a subclass of Rule with a `name`, a `code` and a `check` method")
     return [rule_class() for rule_class in classes]
+
+
+def has_rule_plugins() -> bool:
+    """A quick look, because importing `importlib.metadata` would take a tenth of a run."""
+    files = (file for folder in sys.path for file in glob(os.path.join(escape(folder), "*-info", "entry_points.txt")))
+    return any(f"[{ENTRY_POINT_GROUP}]".encode() in Path(file).read_bytes() for file in files)
 
 
 def _installed_rules() -> Iterator[Rule]:

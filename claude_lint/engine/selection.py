@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from claude_lint.config import Config
 from claude_lint.errors import LintError
 from claude_lint.finding import Severity
-from claude_lint.ledger import Ledger
 from claude_lint.rule import Rule, selects
 from claude_lint.syntax.patterns import PathScope
 from claude_lint.tree import Tree
@@ -47,12 +46,6 @@ class Selection:
 
     def names_for(self, selector: str) -> list[str]:
         return [rule.name for rule in self.known if selects(selector, rule.name, rule.code)]
-
-    def unmovable(self, ledger: Ledger) -> frozenset[str]:
-        """The startup files that are excluded, or whose length is ignored."""
-        names = [rule.name for rule in self.known if rule.offers_moves]
-        paths = (entry.real_path for entry in ledger.memory.entries if entry.is_fixed)
-        return frozenset(path for path in paths if any(self.is_ignored(name, path) for name in names))
 
     def is_ignored(self, rule: str, path: str) -> bool:
         relative = self._tree.relative(path, self._base)

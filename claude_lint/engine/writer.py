@@ -30,7 +30,7 @@ def is_read_only(root: str, path: str) -> bool:
 def write_files(root: str, texts: Texts, originals: Mapping[str, str]) -> None:
     """`originals` holds what each existing file said when it was read. Every other path must be new.
 
-    All new content is on disk before any file is replaced, and files gain text before any loses it.
+    All new content is on disk before any file is replaced.
     """
     with ExitStack() as leftovers, ExitStack() as undo:
         try:
@@ -39,7 +39,7 @@ def write_files(root: str, texts: Texts, originals: Mapping[str, str]) -> None:
             staged = {
                 path: _stage(Path(root, path), text, leftovers) for path, text in texts.items() if text is not None
             }
-            for path in sorted(texts, key=lambda path: _turn_of(texts[path], originals.get(path))):
+            for path in in_safe_order(texts, originals):
                 target = Path(root, path)
                 _check(root, path, originals.get(path))
                 if path in originals:
@@ -55,6 +55,11 @@ def write_files(root: str, texts: Texts, originals: Mapping[str, str]) -> None:
             undo.pop_all()
         except OSError as error:
             raise LintError(f"could not write the changes ({error.strerror or error}); no text was lost") from error
+
+
+def in_safe_order(texts: Texts, originals: Mapping[str, str]) -> list[str]:
+    """Files gain text before any loses it, so that a stop half-way loses nothing."""
+    return sorted(texts, key=lambda path: _turn_of(texts[path], originals.get(path)))
 
 
 def _turn_of(text: str | None, original: str | None) -> int:

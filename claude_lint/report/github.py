@@ -1,19 +1,18 @@
 """Annotations, as GitHub workflow commands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from claude_lint.engine.check import Result
 from claude_lint.report.places import first_line_of, located, repository_path
-from claude_lint.report.summary import summary_sentences, with_advice
+from claude_lint.report.summary import Tally, closing_sentences, with_advice
 from claude_lint.report.terminal import printable
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
-def render(results: Sequence[Result]) -> str:
-    """Worst first, because GitHub shows only ten of each level."""
-    lines = []
-    for tree, finding in sorted(located(results), key=lambda item: (item[1].severity.rank, -item[1].cost)):
+def rows(results: Sequence[Result]) -> Iterator[tuple[int, int, str]]:
+    """They sort worst first, because GitHub shows only ten of each level."""
+    for tree, finding in located(results):
         region = first_line_of(finding.span)
         properties = {
             "file": repository_path(tree, finding.path),
@@ -24,8 +23,13 @@ def render(results: Sequence[Result]) -> str:
             "title": f"{finding.code} {finding.rule}",
         }
         joined = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
-        lines.append(f"::{_COMMANDS[finding.severity]} {joined}::{_data(with_advice(finding))}")
-    return "".join(f"{line}\n" for line in (*lines, *map(printable, summary_sentences(results))))
+        command = f"::{_COMMANDS[finding.severity]} {joined}::{_data(with_advice(finding))}"
+        yield finding.severity.rank, -finding.cost, command
+
+
+def render(rows: list[tuple[int, int, str]], tallies: Sequence[Tally]) -> str:
+    commands = (command for *_, command in sorted(rows, key=lambda row: row[:2]))
+    return "".join(f"{line}\n" for line in (*commands, *map(printable, closing_sentences(tallies))))
 
 
 def _data(text: str) -> str:

@@ -1,17 +1,18 @@
 """Findings as JSON. Scripts depend on these fields: add to them, and change none."""
 
 import json
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from claude_lint.engine.check import Result
-from claude_lint.finding import Finding, Fix, total_saving
-from claude_lint.report.places import local_path, located, region_of
+from claude_lint.finding import Finding, Fix
+from claude_lint.report.places import local_path, region_of
+from claude_lint.report.summary import Tally, count_by
 from claude_lint.source import Span
 from claude_lint.tree import Tree
 
 VERSION = 1
+_SUMS = ("fixed_tokens", "tokens_saved", "fix_saves", "baselined")
 
 
 def dump(document: object) -> str:
@@ -20,20 +21,29 @@ def dump(document: object) -> str:
     return text.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b") + "\n"
 
 
-def render(results: Sequence[Result]) -> str:
+def rows(results: Sequence[Result]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each with the field that lists it."""
+    for result in results:
+        yield from (("findings", _finding(result.survey.tree, finding)) for finding in result.findings)
+        if repair := result.repair:
+            yield from (("fixed", _finding(repair.before.tree, finding)) for finding, _ in repair.applied)
+
+
+def render(rows: list[tuple[str, dict[str, Any]]], tallies: Sequence[Tally]) -> str:
     document = {
         "version": VERSION,
-        "fixed_tokens": sum(result.survey.fixed_tokens for result in results),
-        "tokens_saved": sum(total_saving(result.findings) for result in results),
-        "fix_saves": sum(result.fix_saves for result in results),
-        "findings": [_finding(tree, finding) for tree, finding in located(results)],
-        "statistics": dict(Counter(finding.rule for _, finding in located(results)).most_common()),
-        "baselined": sum(result.baselined for result in results),
-        "crashed_rules": {rule: error for result in results for rule, error in result.crashes.items()},
+        **{name: sum(getattr(tally, name) for tally in tallies) for name in _SUMS},
+        "findings": [row for field, row in rows if field == "findings"],
+        "statistics": dict(count_by("rule", tallies).most_common()),
+        "crashed_rules": {rule: error for tally in tallies for rule, error in tally.crashes.items()},
+        "projects": [
+            {"project": t.project, "fixed_tokens": None if t.failure else t.fixed_tokens, "error": t.failure or None}
+            for t in tallies
+        ],
     }
-    if repairs := [result.repair for result in results if result.repair]:
-        document["fixed_tokens_before"] = sum(repair.before.fixed_tokens for repair in repairs)
-        document["fixed"] = [_finding(r.before.tree, finding) for r in repairs for finding, _ in r.applied]
+    if any(tally.fixed is not None for tally in tallies):
+        document["fixed_tokens_before"] = sum(tally.tokens_before for tally in tallies)
+        document["fixed"] = [row for field, row in rows if field == "fixed"]
     return dump(document)
 
 
@@ -42,6 +52,7 @@ def _finding(tree: Tree, finding: Finding) -> dict[str, Any]:
         "rule": finding.rule,
         "code": finding.code,
         "severity": finding.severity,
+        "project": finding.project,
         **_place(tree, finding.span),
         "message": finding.message,
         "help": finding.help,
@@ -55,7 +66,7 @@ def _finding(tree: Tree, finding: Finding) -> dict[str, Any]:
 def _fix(tree: Tree, fix: Fix) -> dict[str, Any]:
     return {
         "message": fix.title,
-        "applicability": "safe" if fix.is_safe else "unsafe",
+        "applicability": fix.applicability,
         "edits": [{**_place(tree, edit.span), "content": edit.text} for edit in fix.edits],
         "new_files": [{"path": local_path(tree, path), "content": text} for path, text in fix.new_files.items()],
     }

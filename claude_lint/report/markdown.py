@@ -1,12 +1,13 @@
 """Markdown for job summaries and pull request comments."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from claude_lint.engine.check import Result
+from claude_lint.finding import Severity
 from claude_lint.regexes import deferred
 from claude_lint.report.places import located, repository_path
-from claude_lint.report.summary import summary_sentences, with_advice
+from claude_lint.report.summary import Tally, closing_sentences, with_advice
 from claude_lint.report.terminal import printable
 
 MAX_ROWS = 100
@@ -44,10 +45,12 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n" + "".join(lines) + (f"\nAnd {len(rows) - MAX_ROWS:,} more.\n" if len(rows) > MAX_ROWS else "")
 
 
-def render(results: Sequence[Result]) -> str:
-    rows = [
-        (f.severity, code(f.rule), code(f"{repository_path(tree, f.path)}:{f.span.line}"), prose(with_advice(f)))
-        for tree, f in sorted(located(results), key=lambda item: item[1].severity.rank)
-    ]
-    summary = "".join(f"\n{prose(sentence)}\n" for sentence in summary_sentences(results))
-    return f"### claude-lint\n{summary}{table(('Severity', 'Rule', 'Where', 'Finding'), rows)}"
+def rows(results: Sequence[Result]) -> Iterator[tuple[Severity, str, str, str]]:
+    for tree, f in located(results):
+        yield f.severity, code(f.rule), code(f"{repository_path(tree, f.path)}:{f.span.line}"), prose(with_advice(f))
+
+
+def render(rows: list[tuple[Severity, str, str, str]], tallies: Sequence[Tally]) -> str:
+    summary = "".join(f"\n{prose(sentence)}\n" for sentence in closing_sentences(tallies))
+    worst_first = sorted(rows, key=lambda row: row[0].rank)
+    return f"### claude-lint\n{summary}{table(('Severity', 'Rule', 'Where', 'Finding'), worst_first)}"

@@ -1,10 +1,11 @@
 """Spans as the formats need them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from claude_lint.engine.check import Result
+from claude_lint.engine.recording import digest
 from claude_lint.finding import Finding
 from claude_lint.source import Span
 from claude_lint.tree import Tree
@@ -43,12 +44,14 @@ def located(results: Sequence[Result]) -> list[tuple[Tree, Finding]]:
     return [(result.survey.tree, finding) for result in results for finding in result.findings]
 
 
-def fingerprinted(results: Sequence[Result]) -> Iterator[tuple[Tree, Finding, str]]:
-    """With a fingerprint that is unique, and survives lines moving."""
-    from hashlib import sha256
+def digest_of(finding: Finding) -> str:
+    """It survives lines moving."""
+    return digest(ascii(finding.identity))[:16]
 
+
+def fingerprints(digests: Iterable[str]) -> Iterator[str]:
+    """Each digest, made unique."""
     seen: Counter[str] = Counter()
-    for tree, finding in located(results):
-        digest = sha256(ascii(finding.identity).encode()).hexdigest()[:16]
-        seen[digest] += 1
-        yield tree, finding, f"{digest}:{seen[digest]}"
+    for each in digests:
+        seen[each] += 1
+        yield f"{each}:{seen[each]}"

@@ -1,15 +1,10 @@
 """Where this copy of claude-lint came from. It is in no package index, so links and recipes must name that place."""
 
 import json
-import os
 import re
-from contextlib import suppress
-from pathlib import Path
+from importlib import metadata
 from typing import NamedTuple
 from urllib.parse import urlsplit
-
-from claude_lint.engine.installed import distributions
-from claude_lint.tree import git
 
 
 class Provenance(NamedTuple):
@@ -43,27 +38,12 @@ class Provenance(NamedTuple):
             return f"https://gitlab.com/{project}/-/blob/{self.commit}/{path}"
         return ""
 
-    def traced(self) -> "Provenance":
-        """For a local folder that is a clone: its commit, and its remote if the commit is there too."""
-        folder = self.local_path
-        if folder and not os.path.exists(folder):
-            return Provenance()
-        if not folder or not os.path.exists(os.path.join(folder, ".git")):
-            return self
-        commit = self.commit or git.answer(folder, "rev-parse", "--verify", "HEAD")
-        is_pushed = commit and git.answer(folder, "for-each-ref", f"--contains={commit}", "refs/remotes/origin")
-        remote = git.answer(folder, "config", "remote.origin.url") if is_pushed else ""
-        remote = re.sub(r"^([\w.-]+@[\w.-]+):/?", r"ssh://\1/", remote)
-        return Provenance(_without_secrets(remote) if "://" in remote else self.url, commit)
-
 
 def find_provenance() -> Provenance:
     """As the installer recorded it (PEP 610)."""
-    for folder in (Path(f) for f in distributions() if os.path.basename(f).startswith("claude_lint-")):
-        with suppress(OSError, ValueError, KeyError):
-            record = json.loads((folder / "direct_url.json").read_bytes())
-            return Provenance(_without_secrets(record["url"]), record.get("vcs_info", {}).get("commit_id", ""))
-    return Provenance()
+    installed = next(iter(metadata.distributions(name="claude-lint")), None)
+    record = json.loads((installed and installed.read_text("direct_url.json")) or "{}")
+    return Provenance(_without_secrets(record.get("url", "")), record.get("vcs_info", {}).get("commit_id", ""))
 
 
 def _without_secrets(url: str) -> str:

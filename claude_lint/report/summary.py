@@ -1,10 +1,11 @@
 """The sentences that several formats share."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from claude_lint.engine.check import Result
-from claude_lint.finding import Finding, Severity
+from claude_lint.finding import Finding, Severity, total_saving
 from claude_lint.ledger import Entry, Survey
 from claude_lint.wording import listed, plural
 
@@ -16,9 +17,55 @@ _UNKNOWN_NOUNS = {
 }
 
 
+class Kind(NamedTuple):
+    code: str
+    rule: str
+    severity: Severity
+    fix: str | None
+
+
+class Tally(NamedTuple):
+    """A project's `Result`, as plain figures."""
+
+    project: str
+    cost: str = ""
+    """The sentence. Empty for a folder that holds no project."""
+    kinds: Counter[Kind] = Counter()
+    fails: bool = False
+    fixed_tokens: int = 0
+    tokens_saved: int = 0
+    fix_saves: int = 0
+    fixed: int | None = None
+    """How many problems were fixed. None if that was not asked for."""
+    tokens_before: int = 0
+    baselined: int = 0
+    stale: int = 0
+    crashes: Mapping[str, str] = {}
+    failure: str = ""
+    """Why it could not be checked."""
+
+    @classmethod
+    def of(cls, result: Result) -> "Tally":
+        survey, findings, repair = result.survey, result.findings, result.repair
+        return cls(
+            result.project,
+            "" if survey.is_empty or survey.repositories_below else cost_sentence(survey),
+            Counter(Kind(f.code, f.rule, f.severity, f.fix and f.fix.applicability) for f in findings),
+            result.fails,
+            survey.fixed_tokens,
+            total_saving(findings),
+            result.fix_saves,
+            len(repair.applied) if repair else None,
+            repair.before.fixed_tokens if repair else 0,
+            result.baselined,
+            result.stale,
+            result.crashes,
+        )
+
+
 def left_out(fixed: Sequence[Entry]) -> str:
     """What a total leaves out because its size cannot be known."""
-    counts = Counter(_UNKNOWN_NOUNS.get(entry.kind, "linked file") for entry in fixed if entry.tokens is None)
+    counts = Counter(_UNKNOWN_NOUNS.get(entry.kind, "linked file") for entry in fixed if entry.is_open)
     return listed([plural(count, noun) for noun, count in counts.items()], 9)
 
 
@@ -53,19 +100,24 @@ def with_advice(finding: Finding) -> str:
 
 
 def summary_sentences(results: Sequence[Result]) -> Iterator[str]:
-    for result in results:
-        if _has_a_project(result):
-            place = f" in {result.survey.tree.absolute(result.survey.folder)}" if len(results) > 1 else ""
-            yield cost_sentence(result.survey) + place
-        if result.repair:
-            before, after = result.repair.before.fixed_tokens, result.repair.after.fixed_tokens
-            yield f"Fixed {plural(len(result.repair.applied), 'problem')}. {change_sentence(before, after)}"
-    if any(_has_a_project(result) or result.findings for result in results):
-        yield " ".join(_verdict(results))
+    return closing_sentences([*map(Tally.of, results)])
 
 
-def _has_a_project(result: Result) -> bool:
-    return not (result.survey.is_empty or result.survey.repositories_below)
+def closing_sentences(tallies: Sequence[Tally], *, with_costs: bool = True) -> Iterator[str]:
+    for tally in tallies:
+        place = f" in {tally.project}" if len(tallies) > 1 else ""
+        if tally.cost and with_costs:
+            yield tally.cost + place
+        if tally.fixed is not None:
+            change = change_sentence(tally.tokens_before, tally.fixed_tokens)
+            yield f"Fixed {plural(tally.fixed, 'problem')}{place}. {change}"
+    if any(tally.cost or tally.kinds or tally.failure for tally in tallies):
+        yield " ".join(_verdict(tallies))
+
+
+def count_by(field: str, tallies: Sequence[Tally]) -> Counter[Any]:
+    """The findings of all, by one field of `Kind`."""
+    return Counter(getattr(kind, field) for tally in tallies for kind in tally.kinds.elements())
 
 
 def change_sentence(before: int, after: int) -> str:
@@ -79,35 +131,24 @@ def change_phrase(before: int, after: int) -> str:
     return f"goes from {before:,} to {after:,} tokens ({after - before:+,}{share})"
 
 
-def _verdict(results: Sequence[Result]) -> Iterator[str]:
-    findings = [finding for result in results for finding in result.findings]
-    counts = Counter(finding.severity for finding in findings)
-    kinds = [plural(counts[severity], severity) for severity in Severity if counts[severity]]
-    if crashed := {rule for result in results for rule in result.crashes}:
+def _verdict(tallies: Sequence[Tally]) -> Iterator[str]:
+    counts = count_by("severity", tallies)
+    if failed := [tally.project for tally in tallies if tally.failure]:
+        yield f"The check is incomplete: {listed(failed)} could not be checked."
+    if crashed := {rule for tally in tallies for rule in tally.crashes}:
         yield f"The check is incomplete: {plural(len(crashed), 'rule')} stopped."
-    if findings or not crashed:
-        yield f"Found {listed(kinds)}." if findings else "Found no problems."
-    yield from _remedies(results)
-    if baselined := sum(result.baselined for result in results):
+    if counts:
+        yield f"Found {listed([plural(counts[severity], severity) for severity in Severity if counts[severity]])}."
+    elif not (crashed or failed):
+        yield "Found no problems."
+    fixes, saved = count_by("fix", tallies), sum(tally.fix_saves for tally in tallies)
+    if fixes["safe"]:
+        effect = f"saves {plural(saved, 'token')}" if saved > 0 else f"loads {plural(-saved, 'more token')}"
+        rest = f", and {fixes['unsafe']} more with --unsafe-fixes" if fixes["unsafe"] else ""
+        yield f"{fixes['safe']} can be fixed with --fix{f' ({effect})' if saved else ''}{rest}."
+    elif fixes["unsafe"]:
+        yield f"{fixes['unsafe']} can be fixed with --fix --unsafe-fixes."
+    if baselined := sum(tally.baselined for tally in tallies):
         yield f"The baseline hides {baselined:,}."
-    if stale := sum(result.stale for result in results):
+    if stale := sum(tally.stale for tally in tallies):
         yield f"--prune-baseline would drop {stale:,} that no longer occur{'s' * (stale == 1)}."
-
-
-def _remedies(results: Sequence[Result]) -> Iterator[str]:
-    """Only savings that were measured, each with the command that makes it."""
-    safety = Counter(finding.fix.is_safe for result in results for finding in result.findings if finding.fix)
-    saved = sum(result.fix_saves for result in results)
-    effect = (
-        f" (saves {plural(saved, 'token')})"
-        if saved > 0
-        else f" (loads {plural(-saved, 'more token')})"
-        if saved
-        else ""
-    )
-    if safety[True] and safety[False]:
-        yield f"{safety[True]} can be fixed with --fix{effect}, and {safety[False]} more with --unsafe-fixes."
-    elif safety[True]:
-        yield f"{safety[True]} can be fixed with --fix{effect}."
-    elif safety[False]:
-        yield f"{safety[False]} can be fixed with --fix --unsafe-fixes."

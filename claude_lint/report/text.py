@@ -2,35 +2,43 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from claude_lint.engine.check import Result
 from claude_lint.finding import Finding, Severity
-from claude_lint.report.places import local_path, located, region_of
-from claude_lint.report.summary import advice_of, summary_sentences
+from claude_lint.report.places import local_path, region_of
+from claude_lint.report.summary import Tally, advice_of, closing_sentences, count_by
 from claude_lint.report.terminal import Line, printable
+from claude_lint.rule import Summary
 from claude_lint.source import Span
 from claude_lint.syntax.text import display_width
 from claude_lint.tree import Tree
-from claude_lint.wording import plural
+from claude_lint.wording import listed, plural
 
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "bold cyan"}
 _FRAME = "bold blue"
 _SNIPPET_CHARS = 100
 _MAX_RELATED = 3
+_MAX_LISTED = 30
 
 
-def full(results: Sequence[Result], *, show_notes: bool = False) -> Iterator[Line]:
-    hidden = 0
-    for result in results:
+def rows(results: Sequence[Result], form: str) -> Iterator[list[Line]]:
+    """The lines of each finding. A note that is only counted has none."""
+    for result in results if form != "statistics" else ():
+        tree, shows_notes = result.survey.tree, form == "with-notes" or result.fail_on == "note"
         for finding in result.findings:
-            if finding.severity is Severity.NOTE and not (show_notes or result.fail_on == "note"):
-                hidden += 1
+            if form == "concise":
+                yield [[(f"{_place(tree, finding.span)}: ", ""), *_headline(finding)]]
             else:
-                yield from (*diagnostic(result.survey.tree, finding), [])
-    if hidden:
+                yield [*diagnostic(tree, finding), []] if shows_notes or finding.severity is not Severity.NOTE else []
+
+
+def render(rows: list[list[Line]], tallies: Sequence[Tally], form: str) -> Iterator[Line]:
+    yield from _statistics(tallies) if form == "statistics" else chain.from_iterable(rows)
+    if hidden := rows.count([]):
         yield [(f"{plural(hidden, 'note')} not shown; --show-notes shows {'it' if hidden == 1 else 'them'}.", "dim")]
-    yield from summary(results)
+    for sentence in closing_sentences(tallies, with_costs=form != "statistics" or len(tallies) == 1):
+        yield [(sentence, "bold")]
 
 
 def diagnostic(tree: Tree, finding: Finding) -> Iterator[Line]:
@@ -38,30 +46,24 @@ def diagnostic(tree: Tree, finding: Finding) -> Iterator[Line]:
     yield _headline(finding)
     yield [(f"{gutter}--> ", _FRAME), (_place(tree, finding.span), "")]
     yield from _snippet(finding, gutter)
-    for related in finding.related[:_MAX_RELATED]:
+    is_list = isinstance(finding.habit, Summary)
+    most = _MAX_LISTED if is_list else _MAX_RELATED
+    for related in finding.related[:most]:
         yield [(f"{gutter} = ", _FRAME), (f"{_place(tree, related.span)}: {related.label}", "")]
-    if finding.related[_MAX_RELATED:]:
-        yield [(f"{gutter} = ", _FRAME), (f"and {len(finding.related) - _MAX_RELATED} more", "")]
+    if rest := finding.related[most:]:
+        yield [(f"{gutter} = ", _FRAME), (f"and {len(rest)} more{'; --format concise lists them all' * is_list}", "")]
     for index, advice in enumerate(advice_of(finding).split("\n") if finding.help else ()):
         yield [("      " if index else "help: ", "bold green"), (advice, "")]
 
 
-def concise(results: Sequence[Result]) -> Iterator[Line]:
-    for tree, finding in located(results):
-        yield [(f"{_place(tree, finding.span)}: ", ""), *_headline(finding)]
-    yield from summary(results)
-
-
-def statistics(results: Sequence[Result]) -> Iterator[Line]:
-    findings = [finding for _, finding in located(results)]
-    fixable = {finding.rule for finding in findings if finding.fix}
-    for (code, rule), count in Counter((finding.code, finding.rule) for finding in findings).most_common():
-        yield [(f"{count:>5}  ", "bold"), (code, "bold red"), (f"  [{'*' if rule in fixable else ' '}] {rule}", "")]
-    yield from summary(results)
-
-
-def summary(results: Sequence[Result]) -> Iterator[Line]:
-    return ([(sentence, "bold")] for sentence in summary_sentences(results))
+def _statistics(tallies: Sequence[Tally]) -> Iterator[Line]:
+    counts = count_by("rule", tallies)
+    for rule, count in counts.most_common():
+        found = [(tally.project, kind) for tally in tallies for kind in tally.kinds.elements() if kind.rule == rule]
+        projects = [project for project, _ in Counter(project for project, _ in found).most_common()]
+        name = f"{rule:<{max(map(len, counts))}}  in {listed(projects)}" if len(tallies) > 1 else rule
+        mark = "*" if any(kind.fix for _, kind in found) else " "
+        yield [(f"{count:>5}  ", "bold"), (found[0][1].code, "bold red"), (f"  [{mark}] {name}", "")]
 
 
 def _headline(finding: Finding) -> Line:

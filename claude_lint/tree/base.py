@@ -60,6 +60,8 @@ class Home(NamedTuple):
     """The folder that stands in for `~/.claude`, if the environment names one."""
     cache: str = ""
     """Where the linter keeps what it knows for this user alone."""
+    project_name: str = ""
+    """The name that the environment gives to every project's folder under `projects`."""
 
     @property
     def config(self) -> str:

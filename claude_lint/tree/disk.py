@@ -3,18 +3,18 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from functools import cached_property
+from threading import Lock, Thread
 
 from claude_lint.errors import UnreadableError
-from claude_lint.source import BOM
 from claude_lint.tree import git, history
-from claude_lint.tree.base import MAX_FILE_BYTES, MAX_FOLDER_DEPTH, Inventory, Kind, Tree
+from claude_lint.tree.base import MAX_FILE_BYTES, MAX_FOLDER_DEPTH, Home, Inventory, Kind, Tree
 from claude_lint.tree.checkout import LOCAL_NAMES, Checkout
-from claude_lint.tree.errand import Errand
+from claude_lint.tree.ignore import gitignore_covers, gitignore_verdict
 from claude_lint.tree.objects import EXECUTABLE, LINK, Stored
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+PREFETCHER = "git"
+"""The name of the threads that ask git ahead of the need."""
 
 
 def posix(path: str) -> str:
@@ -24,8 +24,15 @@ def posix(path: str) -> str:
 class DiskTree(Tree):
     """Git's index supplies what a sparse checkout leaves out, which files are links, and which can be executed."""
 
-    _from_git: Errand[Checkout | None] | None = None
-    _early_head: Errand[str] | None = None
+    def __init__(self, root: str, home: Home | None = None) -> None:
+        super().__init__(root, home)
+        self._asking_git = Lock()
+
+    def prefetch(self, *, with_history: bool = False) -> None:
+        """Let git list the files, and search its history, while the program is still loading."""
+        search = (lambda: history.former_files(self.root, self.head())) if with_history else self.head
+        for work in (self._checkout, search):
+            Thread(target=work, name=PREFETCHER, daemon=True).start()
 
     def list_folder(self, real: str) -> Mapping[str, Kind]:
         listing = self._scan(real)
@@ -68,22 +75,6 @@ class DiskTree(Tree):
         stored = entry.read() if (entry := self._entry(real)) else None
         return stored is not None and b"\r\n" not in stored
 
-    def start_inventory(self) -> Errand[Checkout | None]:
-        """Let git list the files while the program is still loading."""
-        self._from_git = self._from_git or Errand(self._ask_git)
-        return self._from_git
-
-    def start_history(self) -> None:
-        """And then search its history, which most runs come to need and would otherwise wait for."""
-
-        def search_from_head() -> str:
-            head = self._ask_for_head()
-            history.start_search(self.root, head)
-            return head
-
-        self.start_inventory()
-        self._early_head = self._early_head or Errand(search_from_head)
-
     def take_inventory(self) -> Inventory:
         checkout = self._checkout()
         return checkout.inventory if checkout else self._walk_by_gitignore()
@@ -92,22 +83,31 @@ class DiskTree(Tree):
         checkout = self._checkout()
         if checkout and checkout.ignores(real):
             return True
-        if checkout and not checkout.left_out:
-            return False
-        from claude_lint.tree.ignore import gitignore_covers  # git reads only the rules that are on disk
-
-        return gitignore_covers(self, real)
+        # Git reads only the rules that are on disk.
+        return (not checkout or bool(checkout.left_out)) and gitignore_covers(self, real)
 
     def head(self) -> str:
-        return self._early_head.result() if self._early_head else self._ask_for_head()
+        return self._tip[1]
 
-    def _ask_for_head(self) -> str:
-        return git.answer(self.root, "rev-parse", "--verify", "HEAD") if self._checkout() else ""
+    def shallow_commits(self) -> str:
+        """Where a shallow clone's history ends. A fetch changes that, and leaves the head as it is."""
+        with suppress(OSError), open(os.path.join(self.root, self._tip[0]), encoding="latin-1") as file:
+            return file.read()
+        return ""
+
+    @cached_property
+    def _tip(self) -> list[str]:
+        """The file that would list the shallow commits, and the head."""
+        question = "rev-parse", "--git-path", "shallow", "--verify", "HEAD"
+        answer = git.answer(self.root, *question) if os.path.exists(self.absolute(".git")) else ""
+        return (answer or "\n").rsplit("\n", 1)
 
     def _checkout(self) -> Checkout | None:
-        return self.start_inventory().result()
+        with self._asking_git:
+            return self._from_git
 
-    def _ask_git(self) -> Checkout | None:
+    @cached_property
+    def _from_git(self) -> Checkout | None:
         with suppress(git.GitError, OSError):
             return Checkout(self.root) if os.path.exists(self.absolute(".git")) else None
         return None
@@ -135,37 +135,17 @@ class DiskTree(Tree):
     def _walk_by_gitignore(self) -> Inventory:
         files: list[str] = []
         ignored: set[str] = set()
-
-        def descend(prefix: str, specs: "list[tuple[str, GitIgnoreSpec]]") -> None:
-            try:
-                listing = self._scan(prefix or ".")
-            except UnreadableError:
-                return
-            if listing.get(".gitignore") is Kind.FILE:
-                specs = [(prefix, self._gitignore(prefix + ".gitignore")), *specs]
-            for name, kind in listing.items():
-                path, is_folder = prefix + name, kind is Kind.FOLDER
-                if name in LOCAL_NAMES or (specs and _is_ignored(path + ("/" if is_folder else ""), specs)):
+        folders = ["."]
+        for folder in folders:
+            for name, kind in self._listing(folder).items():
+                path, is_folder = f"{folder}/{name}".removeprefix("./"), kind is Kind.FOLDER
+                if name in LOCAL_NAMES or gitignore_verdict(self, path + "/" * is_folder):
                     ignored.add(path)
                 elif not is_folder:
                     files.append(path)
-                elif name != ".git" and prefix.count("/") < MAX_FOLDER_DEPTH:
-                    descend(path + "/", specs)
-
-        descend("", [])
+                elif name != ".git" and path.count("/") < MAX_FOLDER_DEPTH:
+                    folders.append(path)
         return Inventory(sorted(files), frozenset(ignored))
-
-    def _gitignore(self, path: str) -> "GitIgnoreSpec":
-        from pathspec import GitIgnoreSpec
-
-        from claude_lint.tree.ignore import MAX_WILDCARDS
-
-        lines: list[GitIgnoreSpec] = []
-        with suppress(UnreadableError):
-            for line in self.source(path).text.removeprefix(BOM).splitlines():
-                with suppress(ValueError):
-                    lines.append(GitIgnoreSpec.from_lines([line] if line.count("*") <= MAX_WILDCARDS else []))
-        return GitIgnoreSpec([pattern for line in lines for pattern in line.patterns])
 
 
 def _kind_of(entry: "os.DirEntry[str]") -> Kind:
@@ -174,9 +154,3 @@ def _kind_of(entry: "os.DirEntry[str]") -> Kind:
     if entry.is_symlink():
         return Kind.LINK
     return Kind.FOLDER if entry.is_dir() else Kind.OTHER
-
-
-def _is_ignored(path: str, specs: "list[tuple[str, GitIgnoreSpec]]") -> bool:
-    """The nearest .gitignore that mentions the path decides."""
-    verdicts = (spec.check_file(path.removeprefix(prefix)).include for prefix, spec in specs)
-    return next((verdict for verdict in verdicts if verdict is not None), False)

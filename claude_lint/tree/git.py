@@ -21,8 +21,9 @@ _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "LC_ALL": "C",
 }
-# Set while a git hook runs, and wrong for any repository but the one being committed to.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+# Set while a git hook runs, and wrong for any repository or command but the one that started the hook.
+_INHERITED = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"}
+_INHERITED |= {f"GIT_{mode}_PATHSPECS" for mode in ("LITERAL", "GLOB", "NOGLOB", "ICASE")}
 
 
 class GitError(LintError):
@@ -96,7 +97,7 @@ class Dialogue:
         process, self._process = self._process, None
         if process:
             with suppress(OSError), process:  # closes its pipes, and waits
-                pass
+                process.kill()  # it would never see the end of its input while a forked worker holds that open
 
     __del__ = hang_up
 

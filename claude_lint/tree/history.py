@@ -1,14 +1,14 @@
 """The files that a repository used to have, and where they went.
 
-Everything here follows from the root and the head, so a run that asked its tree for the head can be replayed.
+Everything here follows from the head and the clone's depth, so a run that asked its tree for the head can be replayed.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from threading import Lock
 
+from claude_lint.caches import project_cache
 from claude_lint.tree import git
-from claude_lint.tree.errand import Errand
 
 MAX_COMMITS = 3_000
 """Along the main line, where a merged branch counts once."""
@@ -18,6 +18,7 @@ MAX_FILES_COMPARED = 200
 
 # A repository's settings could make `log` start a merge driver, a signature checker or a diff program.
 _LOG = ("log", "--diff-merges=first-parent", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-color")
+_searching = Lock()
 
 
 def former_files(root: str, head: str) -> Mapping[str, str]:
@@ -25,15 +26,11 @@ def former_files(root: str, head: str) -> Mapping[str, str]:
 
     It needs no file's text, so a clone without blobs knows as much as a whole one. A shallow one knows less.
     """
-    return start_search(root, head).result()
+    with _searching:  # a search that was started ahead of the need is awaited, not repeated
+        return _search(root, head)
 
 
-@lru_cache(maxsize=8)
-def start_search(root: str, head: str) -> Errand[Mapping[str, str]]:
-    """For `former_files`, ahead of the need."""
-    return Errand(lambda: _search(root, head))
-
-
+@project_cache(8)
 def _search(root: str, head: str) -> Mapping[str, str]:
     files: dict[str, str] = {}
     if head:
@@ -53,18 +50,6 @@ def moves(root: str, commits: Iterable[str]) -> dict[str, str]:
             search = ("--no-walk", f"--find-renames={likeness}", f"-l{MAX_FILES_COMPARED}", "--diff-filter=R")
             return {old: new for _, (old, new) in _changes(root, *search, *chosen)}
     return {}
-
-
-@lru_cache(maxsize=8)
-def removed_lines(root: str, head: str, path: str) -> list[str]:
-    """The lines that one file has lost. None are known in a clone without blobs."""
-    if head:
-        with suppress(git.GitError):
-            patches = git.run(
-                root, *_LOG, "--no-follow", "-U0", "--format=", *_main_line(head), "--", f":(literal){path}"
-            )
-            return [line[1:] for line in patches.decode(errors="replace").split("\n") if line.startswith("-")]
-    return []
 
 
 def _main_line(head: str) -> tuple[str, ...]:

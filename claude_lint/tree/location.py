@@ -3,7 +3,7 @@
 import os  # not pathlib, which is slow to import
 from typing import NamedTuple
 
-from claude_lint.client import variables
+from claude_lint.client import transcripts, variables
 from claude_lint.client.plugins import CACHED_PLUGIN
 from claude_lint.errors import LintError
 from claude_lint.tree.base import Home
@@ -65,7 +65,8 @@ def _starting_folder(upwards: list[str], repository: str | None) -> str:
 def find_home() -> Home:
     override = os.environ.get(variables.CONFIG_DIR)
     config = posix(os.path.realpath(override)) if override else ""
-    return Home(posix(os.path.realpath(os.path.expanduser("~"))), config, posix(cache_folder()))
+    project_name = os.environ.get(transcripts.FOLDER_VARIABLE, "") if override else ""  # it counts only with the other
+    return Home(posix(os.path.realpath(os.path.expanduser("~"))), config, posix(cache_folder()), project_name)
 
 
 def cache_folder() -> str:

@@ -18,13 +18,16 @@ class StagedTree(StoredTree):
         if not os.path.exists(os.path.join(root, ".git")):
             raise LintError("--staged reads git's index, and this folder is not in a git repository")
         objects, entries, left_out = Objects(root), {}, []
-        for row in git.split_names(git.run(root, "ls-files", "-z", "--stage", "-t", index=_index_in_use(root))):
+        index = _index_in_use(root)
+        committed = _committed_paths(root, index)
+        for row in git.split_names(git.run(root, "ls-files", "-z", "--stage", "-t", index=index)):
             fields, _, path = row.partition("\t")
             tag, mode, name, _ = fields.split()
             if tag == "M":
                 raise LintError(f"{path} has a merge conflict; resolve it, and `git add` it")
-            entries[path] = Stored(mode, name, objects)
-            left_out += [path] if tag == "S" else []
+            if path in committed:
+                entries[path] = Stored(mode, name, objects)
+                left_out += [path] if tag == "S" else []
         super().__init__(root, entries, [path for path in left_out if entries[path].name in objects.unfetched])
 
     def head(self) -> str:
@@ -44,6 +47,13 @@ class TrackedTree(View):
 
     def take_inventory(self) -> Inventory:
         return self._staged.inventory
+
+
+def _committed_paths(root: str, index: str) -> set[str]:
+    """The index also lists a file after `git add -N`, though a commit leaves it out."""
+    empty_tree = git.answer(root, "hash-object", "-t", "tree", "--stdin")
+    question = ("diff-index", "--cached", "--ita-invisible-in-index", "--ignore-submodules=none", "--name-only", "-z")
+    return set(git.split_names(git.run(root, *question, empty_tree, "--", index=index)))
 
 
 def _index_in_use(root: str) -> str:

@@ -195,3 +195,8 @@ def test_a_folder_that_only_holds_repositories_gets_a_hint(repo, cli):
     repo.write({"CLAUDE.md": "Be brief.\n"})
     _, out, error = cli(repo.path.parent)
     assert ("Fixed cost" in out, "This folder is no project, but it holds repo" in error) == (False, True)
+
+
+def test_a_commands_name_is_the_command_even_beside_such_a_folder(repo, cli, lint):
+    repo.write({"move/CLAUDE.md": "@gone.md\n"})
+    assert (cli("move").status, lint("./move").rules) == (2, ["broken-import"])

@@ -4,12 +4,11 @@ import json
 import re
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
 import yaml
 from case_files import write_files
-
-from claude_lint.report import provenance
 
 COMMIT = "0123456789" * 4
 
@@ -20,7 +19,7 @@ def installed_from(tmp_path, monkeypatch):
         record = {"url": url} | ({"vcs_info": {"vcs": "git", "commit_id": commit}} if commit else {})
         files = {"direct_url.json": json.dumps(record)} if url else {}
         folder = write_files(tmp_path / "claude_lint-1.dist-info", files)
-        monkeypatch.setattr(provenance, "distributions", lambda: [str(folder)])
+        monkeypatch.setattr(metadata, "distributions", lambda name: [metadata.PathDistribution(folder)])
 
     return install
 
@@ -49,17 +48,6 @@ def test_from_github_it_names_that_commit_and_no_secret(repo, installed_from, sn
     assert rule["helpUri"] == f"https://github.com/acme/linter/blob/{COMMIT}/docs/rules.md#{rule['name']}"
 
 
-def test_a_clone_stands_for_its_remote_once_the_commit_is_there(repo, release, installed_from, snippets):
-    installed_from(release.path.as_uri())
-    release.git("remote", "add", "origin", "git@github.com:acme/linter.git")
-    [hook] = snippets()
-    assert yaml.safe_load(hook)["repos"][0]["repo"] == str(release.path)
-    release.git("update-ref", "refs/remotes/origin/main", "HEAD")
-    hook, workflow = snippets()
-    assert yaml.safe_load(hook)["repos"][0]["repo"] == "ssh://git@github.com/acme/linter.git"
-    assert f"uses: acme/linter@{release.git('rev-parse', 'HEAD')}" in workflow
-
-
 @pytest.mark.parametrize("commit", [COMMIT, None])
 def test_from_another_host_the_workflow_installs_it(commit, repo, installed_from, snippets, outside_program):
     installed_from("https://example.com/acme/linter", commit)
@@ -70,11 +58,10 @@ def test_from_another_host_the_workflow_installs_it(commit, repo, installed_from
     subprocess.run([outside_program("actionlint")], check=True)
 
 
-@pytest.mark.parametrize("source", ["clone", "folder", "unknown"])
+@pytest.mark.parametrize("source", ["git", "folder", "unknown"])
 def test_the_hook_runs_as_printed(source, repo, release, installed_from, snippets, program, monkeypatch):
-    installed_from(None if source == "unknown" else release.path.as_uri())
-    if source == "folder":
-        (release.path / ".git").rename(release.path.parent / "elsewhere")
+    commit = release.git("rev-parse", "HEAD").strip() if source == "git" else None
+    installed_from(None if source == "unknown" else release.path.as_uri(), commit)
     if source == "unknown":
         monkeypatch.setenv("PATH", program.removesuffix("claude-lint"), prepend=":")
     [hook] = snippets()

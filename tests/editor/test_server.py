@@ -110,7 +110,8 @@ async def start(repo, program):
             types.InitializeParams(capabilities or client_capabilities("visual-studio-code"))
         )
         # Without this, real editors apply a move as it was offered: with no edit.
-        assert result.capabilities.code_action_provider.resolve_provider
+        offers = result.capabilities.code_action_provider
+        assert offers is True if capabilities == types.ClientCapabilities() else offers.resolve_provider
         return started
 
     yield begin
@@ -239,7 +240,11 @@ async def test_a_fix_gives_what_the_command_would(shop, start, cli, capabilities
     [found] = await editor.sees(name, "side-effect-skill")
     fix, suppression = (await editor.actions(name, found.range)).values()
     assert suppression.title == "Suppress side-effect-skill"
-    editor.apply(fix.edit)
+    assert isinstance(fix, types.Command if capabilities else types.CodeAction)
+    if capabilities:
+        await editor.client.workspace_execute_command_async(types.ExecuteCommandParams(fix.command, fix.arguments))
+    else:
+        editor.apply(fix.edit)
     await editor.sees(name)
     cli(name, "--fix", "--unsafe-fixes")
     assert editor.text(name) == shop.read(name)

@@ -268,14 +268,10 @@ def test_bad_input_is_met_with_silence_and_status_0(program, monkeypatch, given)
     assert (run.returncode, run.stdout, run.stderr) == (0, b"", b"")
 
 
-def test_a_folder_of_that_name_is_still_linted_unless_the_command_is_marked(repo, write, program):
+def test_a_folder_of_that_name_does_not_get_in_the_way(repo, write, program):
     event = json.dumps(write("CLAUDE.md", PROSE))
     repo.write({"after-edit/a.py": ""})
-    plain, marked = (
-        subprocess.run([program, "after-edit", *mark], input=event, text=True, capture_output=True).stdout
-        for mark in ([], ["--"])
-    )
-    assert "Fixed cost" in plain and "additionalContext" in marked
+    assert "additionalContext" in subprocess.check_output([program, "after-edit"], input=event, text=True)
 
 
 @pytest.mark.parametrize("variable", ["HOME", "XDG_CACHE_HOME", "LOCALAPPDATA", "CLAUDE_LINT_CACHE_DIR"])

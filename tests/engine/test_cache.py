@@ -3,6 +3,7 @@ import shutil
 import subprocess
 
 import pytest
+from case_files import write_files
 
 from claude_lint.engine.check import Checker
 from claude_lint.rule import hook_settings
@@ -48,11 +49,12 @@ def test_no_change_gets_a_stale_answer(change, shop, cli):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: b"", lambda data: b"\xff" * 99, lambda data: data.replace(b"RUL001", b"RUL999")]
+    "damage", [lambda data: b"", lambda data: b"\xff" * 99, lambda data: data.replace(b"Fixed cost", b"Fixed cosh")]
 )
 def test_a_corrupt_entry_is_ignored(damage, shop, cli, home):
     first = cli()
     [entry] = entries(home)
+    assert damage(entry.read_bytes()) != entry.read_bytes()
     entry.write_bytes(damage(entry.read_bytes()))
     assert cli() == first
 
@@ -70,3 +72,25 @@ def test_the_cache_never_lives_in_the_project(shop, cli, monkeypatch):
 def test_concurrent_runs_agree(shop, program, home):
     processes = [subprocess.Popen([program], stdout=subprocess.PIPE, stderr=subprocess.STDOUT) for _ in range(4)]
     assert len({process.communicate()[0] for process in processes}) == len(entries(home)) == 1
+
+
+def test_a_clone_that_gains_history_is_linted_again(repo, program):
+    repo.commit({"CLAUDE.md": "The entry point is `src/old.py`.\n", "src/old.py": "x\n", "src/b.py": "y\n"})
+    repo.git("rm", "-q", "src/old.py")
+    repo.commit().git("clone", "-q", "--depth=1", repo.path.as_uri(), "../clone")
+
+    def output(*flags):
+        return subprocess.run([program, "--format=concise", *flags], cwd="../clone", capture_output=True).stdout
+
+    shallow = output()
+    repo.git("-C", "../clone", "fetch", "-q", "--unshallow")
+    assert output() == output("--no-cache") != shallow
+
+
+def test_installing_a_package_ends_every_entry(shop, program, tmp_path, monkeypatch):
+    folder = write_files(tmp_path / "packages", {})
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+    assert subprocess.run([program], capture_output=True).returncode == 1
+    files = {"METADATA": "Name: extra\n", "entry_points.txt": "[claude_lint.rules]\nextra = gone\n"}
+    write_files(folder / "extra-1.dist-info", files)
+    assert b"did not load" in subprocess.run([program], capture_output=True).stderr

@@ -3,11 +3,13 @@ import os
 import stat
 import subprocess
 from collections import Counter
+from contextlib import nullcontext
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from claude_lint.api import Edit, Fix, Problem, Rule
 from claude_lint.engine import writer
 from claude_lint.engine.check import Checker
 from claude_lint.engine.linter import silent_failures
@@ -46,19 +48,7 @@ def snapshot(repo):
             "---\npaths: >\n  src/**\n  docs/**\nx: y\n---\nA\n",
             '---\npaths: "src/**, docs/**"\nx: y\n---\nA\n',
         ),
-        ("CLAUDE.md", 'Read "@docs/api.md" and @src/api/orders.py.\n', "Read @docs/api.md and @src/api/orders.py\n"),
         (".claude/rules/a.md", "---\nPath: src/**\n---\nA\n", "---\npaths: src/**\n---\nA\n"),
-        (
-            ".claude/agents/a.md",
-            "---\r\nname: a\ndescription: Use:\n\nmore text: {\n\n# note\n---\n",
-            "---\r\nname: a\ndescription: |-\r\n  Use:\r\n\r\n  more text: {\n\n# note\n---\n",
-        ),
-        ("CLAUDE.md", "See @src/api/orders.py, then ask.\n", "See @src/api/orders.py , then ask.\n"),
-        (
-            ".claude/agents/a.md",
-            '---\nname: a\ndescription: Use:\n\n<example>\nuser: "go"\n</example>\nmodel: opus\n---\n',
-            '---\nname: a\ndescription: |-\n  Use:\n\n  <example>\n  user: "go"\n  </example>\nmodel: opus\n---\n',
-        ),
     ],
 )
 def test_safe_fixes_change_only_their_span(path, before, after, repo, cli):
@@ -81,10 +71,22 @@ def test_safe_fixes_change_only_their_span(path, before, after, repo, cli):
             "See @big.md#top.\n\n- @big.md\n",
             "See `big.md#top`.\n\n- Read `big.md` (Routes) when it is relevant to the task.\n",
         ),
+        ("CLAUDE.md", 'Read "@docs/api.md" and @src/api/orders.py.\n', "Read @docs/api.md and @src/api/orders.py\n"),
+        (
+            ".claude/agents/a.md",
+            "---\r\nname: a\ndescription: Use:\n\nmore text: {\n\n# note\n---\n",
+            "---\r\nname: a\ndescription: |-\r\n  Use:\r\n\r\n  more text: {\n\n# note\n---\n",
+        ),
+        ("CLAUDE.md", "See @src/api/orders.py, then ask.\n", "See @src/api/orders.py , then ask.\n"),
+        (
+            ".claude/agents/a.md",
+            '---\nname: a\ndescription: Use:\n\n<example>\nuser: "go"\n</example>\nmodel: opus\n---\n',
+            '---\nname: a\ndescription: |-\n  Use:\n\n  <example>\n  user: "go"\n  </example>\nmodel: opus\n---\n',
+        ),
     ],
 )
 def test_unsafe_fixes_wait_for_their_flag(path, before, after, repo, cli):
-    repo.write({"big.md": "# Routes\n" + FILLER, path: before})
+    repo.write({**SOURCES, "big.md": "# Routes\n" + FILLER, path: before})
     cli("--fix")
     assert repo.read(path) == before
     cli(*EVERYTHING)
@@ -119,10 +121,10 @@ def test_no_fix_moves_text(repo, cli):
     assert ("claude-md-too-long" in cli(*EVERYTHING).out, snapshot(repo)) == (True, before)
 
 
-def test_a_safe_fix_never_makes_a_personal_file_load(repo, cli):
+def test_no_fix_makes_a_personal_file_load(repo, cli):
     files = {"CLAUDE.md": "See @.env. And (@notes.md)\n", "notes.md": "@secret.txt\n", "secret.txt": "A", ".env": "B"}
     before = snapshot(repo.write({**files, ".gitignore": ".env\nsecret.txt\n"}))
-    assert ("secret.txt, which is not committed" in cli("--fix").err, snapshot(repo)) == (True, before)
+    assert ("secret.txt, which is not committed" in cli(*EVERYTHING).err, snapshot(repo)) == (True, before)
 
 
 def test_the_pointer_fix_leaves_personal_and_on_demand_imports(repo, cli):
@@ -135,13 +137,13 @@ def test_the_pointer_fix_leaves_personal_and_on_demand_imports(repo, cli):
 def test_many_problems_in_one_file_are_fixed_in_one_round(repo, cli, monkeypatch):
     monkeypatch.setattr("claude_lint.engine.fixer.MAX_ROUNDS", 1)
     repo.write({f"{n}.md": "Text.\n" for n in range(30)} | {"CLAUDE.md": "".join(f"- (@{n}.md)\n" for n in range(30))})
-    assert "Fixed 30 problems" in cli("--fix").out
+    assert "Fixed 30 problems" in cli(*EVERYTHING).out
 
 
 def test_a_read_only_file_is_not_fixed(repo, cli):
     before = snapshot(repo.write({"CLAUDE.md": "See @package.json.\n", "package.json": "{}\n"}))
     (repo.path / "CLAUDE.md").chmod(0o444)
-    assert ("CLAUDE.md is read-only" in cli("--fix").err, snapshot(repo)) == (True, before)
+    assert ("CLAUDE.md is read-only" in cli(*EVERYTHING).err, snapshot(repo)) == (True, before)
 
 
 def test_the_summary_gives_what_fix_really_saves(repo, cli, cost):
@@ -231,6 +233,34 @@ def test_a_failed_write_loses_no_line(call, failing_turn, failure, shop, cli, mo
         assert isinstance(failure, KeyboardInterrupt)
     assert not before - lines()
     assert not list(shop.path.rglob("*.tmp"))
+
+
+@pytest.mark.parametrize("failing_turn", range(4))
+def test_files_gain_text_before_any_loses_it(failing_turn, repo, monkeypatch):
+    before = {"rule.md": "D\n", "CLAUDE.md": "A\nB\nC\n", "notes.md": "E\n"}
+    after = {"rule.md": None, "CLAUDE.md": "A\nSee both.\n", "notes.md": "E\nB\n", "new.md": "C\nD\n"}
+    repo.write(before)
+    real, turns = os.replace, iter(range(99))
+    monkeypatch.setattr(os, "replace", lambda *names: real(*names) if next(turns) < failing_turn else os.stat(""))
+    with pytest.raises(LintError) if failing_turn < 3 else nullcontext():
+        writer.write_files(str(repo.path), after, before)
+    assert set("ABCDE") <= {line for file in repo.path.glob("*.md") for line in file.read_text().splitlines()}
+
+
+class ImportsNotes(Rule):
+    name, code = "imports-notes", "ACM001"
+
+    def check(self, context):
+        source = context.project.tree.source("CLAUDE.md")
+        if "@" not in source.text:
+            fix = Fix("import them", (Edit.insert(source, 0, "@notes.md\n"),), is_safe=True)
+            yield Problem(source.line_at(), "no notes", fix=fix)
+
+
+@pytest.mark.parametrize("unsafe", [False, True])
+def test_whatever_a_rule_says_a_fix_that_makes_a_file_load_is_unsafe(unsafe):
+    workspace = Workspace(MemoryTree({"CLAUDE.md": "A\n", "notes.md": "B\n"}), ".", Options())
+    assert bool(Checker(workspace, [ImportsNotes()]).fix(unsafe=unsafe, write=False).repair.texts) == unsafe
 
 
 KEYS = [

@@ -41,9 +41,8 @@ def test_it_has_the_linters_version(checkout):
     assert json.loads((checkout / "plugin/.claude-plugin/plugin.json").read_bytes())["version"] == __version__
 
 
-@pytest.mark.parametrize("linter", [None, "#!/bin/sh\necho 'no such file or folder: after-edit' >&2\nexit 2\n"])
-def test_a_missing_or_old_linter_is_mentioned_once(checkout, tmp_path, home, outside_program, linter):
-    folder = write_files(tmp_path / "bin", {"claude-lint": {"text": linter, "executable": True}} if linter else {})
+def test_a_missing_linter_is_mentioned_once(checkout, tmp_path, home, outside_program):
+    folder = write_files(tmp_path / "bin", {})
     (folder / "mkdir").symlink_to(outside_program("mkdir"))
     command, environment = (
         [outside_program("sh"), checkout / "plugin/hooks/after-edit.sh"],

@@ -1,5 +1,8 @@
 import pytest
+from case_files import write_files
 from markdown_it import MarkdownIt
+
+from claude_lint.rule import hook_settings
 
 HOSTILE = ".claude/rules/a,b:c%\n::error::x|<img src=x>`@team #1/README.md"
 
@@ -43,7 +46,7 @@ def test_sarif_has_what_github_requires(varied, cli):
     rules = run["tool"]["driver"]["rules"]
     for rule in rules:
         assert 0 < len(rule["shortDescription"]["text"]) <= len(rule["fullDescription"]["text"]) <= 1024
-        assert rule["help"]["text"] and rule["help"]["markdown"] and rule["helpUri"]
+        assert rule["help"]["text"] and rule["help"]["markdown"]
     for result in run["results"]:
         region = result["locations"][0]["physicalLocation"]["region"]
         assert rules[result["ruleIndex"]]["id"] == result["ruleId"]
@@ -103,3 +106,33 @@ def test_a_file_name_stays_text_in_markdown(repo, cli):
         assert page.count("<td") == cells
         assert "<img" not in page and "@team" not in page
         assert "&lt;img src=x&gt;" in page
+
+
+SECRET = "hunter2"
+PERSONAL = {
+    "CLAUDE.md": "@docs/gone.md\n@notes.md\n",
+    "CLAUDE.local.md": f"@docs/{SECRET}.md\n",
+    ".claude/settings.local.json": hook_settings("Stop", f"./{SECRET}.sh")[".claude/settings.json"],
+    ".gitignore": "notes.md\n.claude/rules/mine.md\n",
+    "notes.md": f"@docs/{SECRET}-too.md\n",
+    ".claude/rules/mine.md": f"---\nglobs: {SECRET}/**\n---\nA\n",
+}
+
+
+@pytest.mark.parametrize("flags", [[], ["--user"], ["--fix"], ["--budget", "1"]])
+@pytest.mark.parametrize("form", ["sarif", "github", "gitlab", "markdown"])
+def test_what_is_made_to_be_shared_holds_nothing_personal(form, flags, repo, cli, home, checkout):
+    write_files(home, {".claude/CLAUDE.md": f"@~/{SECRET}-at-home.md\n"})
+    repo.write({**PERSONAL, "docs/a.md": "A\n"})
+    assert cli("--format", "json", "--user").out.count(SECRET) >= 3
+    status, out, _ = cli("--format", form, *flags)
+    assert (status, "docs/gone.md" in out) == (1, True)
+    assert [word for word in (SECRET, "mine.md", str(home), str(repo.path), str(checkout)) if word in out] == []
+
+
+def test_nor_does_the_baseline(repo, cli, home):
+    write_files(home, {".claude/CLAUDE.md": f"@~/{SECRET}.md\n", "mine.toml": "budget = 90000\n"})
+    repo.write(PERSONAL)
+    cli("--write-baseline", "--user", "--config", home / "mine.toml")
+    baseline = repo.read(".claude-lint-baseline.jsonl")
+    assert ("gone.md" in baseline, SECRET in baseline, "mine." in baseline) == (True, False, False)

@@ -70,3 +70,18 @@ def test_it_says_why_it_cannot_run(repo, cli):
     assert "CLAUDE.md has a merge conflict" in cli("--staged").err
     shutil.rmtree(".git")
     assert "not in a git repository" in cli("--staged").err
+
+
+def test_a_file_that_is_only_intended_is_not_in_the_commit(repo, lint):
+    repo.commit({"docs/a.md": "A\n"}).write({"CLAUDE.md": "@docs/new.md\n@docs/empty.md\n"})
+    repo.write({"docs/new.md": "New.\n", "docs/empty.md": ""}).git("add", "CLAUDE.md", "docs/empty.md")
+    repo.git("add", "-N", "docs/new.md")
+    assert [(f["rule"], f["line"]) for f in lint("--staged").json["findings"]] == [("broken-import", 1)]
+
+
+@pytest.mark.parametrize("mode", ["LITERAL", "GLOB", "NOGLOB", "ICASE"])
+def test_the_way_that_the_user_writes_pathspecs_changes_nothing(mode, repo, lint, monkeypatch):
+    repo.commit({".gitignore": "*.gen.md\n", "docs/a.md": "A\n", "CLAUDE.md": "@docs/api.gen.md\n"})
+    expected = lint("-n")
+    monkeypatch.setenv(f"GIT_{mode}_PATHSPECS", "1")
+    assert lint("-n") == expected
