@@ -60,6 +60,7 @@ def findings(repo, lint):
         ("ship", skill("Ships.", more=f"'{KEY}': No\n"), None),
         ("ship", skill("Ships.", more="disable_model_invocation: true\n"), None),
         ("deploy", skill("Deploy it locally.", "Run `kubectl apply -f k8s`.\n"), None),
+        ("ship", skill("Run the tests locally and send the work on."), "warning"),
         ("README", "# Commands\n\n1. Read the file\n2. Run `git push`\n", None),
     ],
 )

@@ -108,6 +108,8 @@ def test_command(command, effect):
         ("Call `mcp__github__list_issues`.", None),
         ("Whatever happens, never run\n`git push` from here.", None),
         ("1. **Deploy** -- Suggest `make deploy`", None),
+        ("Let's push the commits.", "push the commits"),
+        ("Create a changelog from the commits.", None),
         ("## Next steps\n\n- Run `git push`.", None),
         ("**Destructive operations need approval:** `git push --force`, `rm -rf`.", None),
         ("### stable（一般リリース）の場合\n\n1. 項目を選ぶ。", None),
@@ -117,10 +119,12 @@ def test_evidence(text, expected):
     assert evidence(text) == expected
 
 
-def test_one_remark_in_a_long_text_is_advice_but_a_step_is_not():
+def test_one_line_of_prose_amid_other_work_is_only_a_remark():
     background = "Lock files pin versions.\n\n" * 200
     assert evidence(f"{background}Push the branch early.") is None
-    assert evidence(f"{background}1. Push the branch.") == "Push the branch"
+    assert evidence(f"{background}Push the branch early.", name="ship") == "Push the branch"
+    assert evidence(f"{background}Commit the fix, and push the branch.") == "push the branch"
+    assert evidence(f"{background}Run `git push`.") == "git push"
 
 
 def test_what_may_stay_on_the_machine_counts_only_where_the_name_announces_it():

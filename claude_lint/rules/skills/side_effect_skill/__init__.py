@@ -30,8 +30,8 @@ class SideEffectSkill(Rule):
 
     Claude may invoke a listed skill whenever its description seems to fit. With `disable-model-invocation: true`,
     only you can start it, and its description leaves every request. `false` records that Claude may, and ends the
-    warning too. The rule reads what the skill tells Claude to do, in English, Chinese or Japanese, and the scripts
-    that it runs. `[side-effects]` in the configuration adds your own commands and phrases.
+    warning too. The rule reads the first 100,000 characters of a skill, in English, Chinese or Japanese, and of the
+    scripts that it runs. `[side-effects]` in the configuration adds your own commands and phrases.
 
     A project gets one warning that lists its skills. Formats for programs have one result for each file. The unsafe
     fix adds `true`, except to a skill that:

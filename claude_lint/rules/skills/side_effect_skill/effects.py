@@ -70,7 +70,7 @@ EFFECTS = (
         "posts a comment or review",
         names="review comment comments reply respond feedback",
         commands="gh pr|issue comment|review, glab mr|issue note|comment|approve",
-        english="""post|leave comment|comments|reply|replies, post|submit review, comment on_the_pr|on_the_issue,
+        english="""post|leave comment|comments|reply|replies, post|submit review|findings, comment on_the_pr,
             post pr|issue|github, add comment_on|comment_to, reply thread*|comment*, resolve threads|the_thread""",
         unspaced="发表|回复|回覆|发布 评论|評論|留言, 投稿|返信 コメント|レビュー|pr|issue",
     ),
@@ -115,7 +115,7 @@ EFFECTS = (
         commands="""terraform|tofu|terragrunt|pulumi|cdk destroy, kubectl|oc delete, helm uninstall, aws s3 rm|rb,
             aws * delete-*|terminate-*, gcloud|az|doctl ... delete|rm, gsutil|bq rm, gh repo delete,
             redis-cli ... flushall|flushdb, psql|mysql ... delete|truncate|drop""",
-        english="delete|purge|erase|wipe|destroy|drop production|bucket|s3|remote, permanently delete|remove|erase",
+        english="delete|purge|erase|wipe|destroy|drop production|bucket|remote|from_prod*, permanently delete|remove",
         unspaced="删除|刪除|清空|销毁|削除 生产|线上|正式|订单|訂單|存储桶|本番|バケット",
     ),
     Effect(
@@ -131,7 +131,12 @@ EFFECTS = (
     # Without an object that says where to, these verbs may mean something else.
     Effect("runs a deployment", "deploy redeploy", "deploy.sh", "deploy|redeploy the|to|it", is_minor=True),
     Effect("publishes something", "publish release", english="publish the|to|it, create release", is_minor=True),
-    Effect("changes the issue tracker", "issue issues triage", english="apply|add|update label|labels", is_minor=True),
+    Effect(
+        "changes the issue tracker",
+        "issue issues triage",
+        english="apply|add|update|create labels|issue",
+        is_minor=True,
+    ),
     Effect(
         "migrates a database",
         names="migrate",

@@ -14,14 +14,14 @@ Form = Literal["command", "english", "unspaced"]
 
 _OPTIONS = r"""(?:@[\w.]+|["'])?(?: +-[\w-]+(?:[ =][^\s`]+)?){0,6}? +["']?"""
 _ARGUMENTS = r"(?:[^\n`|]|\\ ?\n){0,300}?"
-_ENDS_AN_OBJECT = r"(?:that|which|if|when|for|of|about|with|is|are|by|as|and|or|sure|before|after)\b"
+_ENDS_AN_OBJECT = r"(?:that|which|if|when|for|of|about|with|is|are|by|as|and|or|sure|before|after|into|from)\b"
 _FILLER = rf"\**(?: +(?!{_ENDS_AN_OBJECT})[^\s,;:.()]+){{0,5}}? +[*`]*"
-_NO_OBJECT = r"(?<!s)(?=\**(?: *(?:[\n→+&]|[.:]\s|\*\*)|,? (?:and|then|push|with|using|after|again|if)\b))"
+_NO_OBJECT = r"(?<!s)(?=\**(?: *(?:[\n→+&]|する|して|[.:]\s|\*\*)|,? (?:and|then|push|with|using|after|again|if)\b))"
 _WORD_END = r"(?![a-z0-9_-]|[:.]\w)"
 # "Create a PR description" creates no PR.
 _PAPERWORK = deferred(
     r"(?:'s)?[ のを的]{0,2}(?:(?:message|description|template|body|title|summary|plan|note|script|workflow|checklist"
-    r"|list|report|text|file|link|url|history|format|branch|config\w*|content|draft|build)s?\b"
+    r"|list|report|text|file|link|url|history|format|branch|config\w*|content|draft|build|task|verification)s?\b"
     "|描述|说明|模板|标题|草稿|信息|记录|説明|本文|文面|タイトル|テンプレート|メッセージ|下書き)"
 )
 _REHEARSAL = deferred(rf"{_ARGUMENTS}(?:dry[-_]?run|--help|--local\b|-x get|localhost|127\.0\.0\.1)")

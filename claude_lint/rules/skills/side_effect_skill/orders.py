@@ -34,7 +34,7 @@ _STATEMENT = deferred(
 )
 _BEFORE_A_VERB = deferred(
     r"(?:^|[,:→+&]|->| -|\b(?:and|then|must|(?:task|job) is to|sure to))"
-    r"(?: ?(?:please|now|first|finally|also|always|just|immediately|automatically))*$"
+    r"(?: ?(?:please|let's|now|first|finally|also|always|just|immediately|automatically))*$"
 )
 _BEFORE_CODE = deferred(r"(?:^|[:→(]|->| -|\b(?:run|execute|use|call|with|via|using|and|then|tool))$")
 _BEFORE_A_PROGRAM = deferred(
@@ -43,12 +43,12 @@ _BEFORE_A_PROGRAM = deferred(
 )
 # Code that is listed, or is the subject of its sentence.
 _DESCRIBED = deferred(
-    r"[^`\n]*`(?:,? `| (?:is|are|was|will|would|can|\w{3,}(?:[^su]s|ed)|\(an?)\b|.{0,12}(?:しない|するか|禁止))"
+    r"[^`\n]*`(?:,? `|(?: \(.*\))? (?:is|are|will|would|can|\w{3,}(?:[^su]s|ed))\b|.{0,12}(?:しない|するか|禁止))"
 )
 # What follows a verb that is to be carried out: a Japanese ending, or a Chinese clause that names no time or thing.
 _UNSPACED_ORDER = deferred(
     r"(?:する(?:こと)?|します|し|せよ|を(?:実行|行)\w*)?(?:[。、*:：（(]| *$)|して(?![いあもよはか])"
-    r"|(?![前后後时時的之了过]|流程|信息|记录|历史|失败|成功|完成)[^ぁ-ヺ。，]*(?<![前后後时時吗？ ]) *(?:[。，]|$)"
+    r"|(?![前后後时時的之了过・]|流程|信息|记录|历史|失败|成功|完成)[^ぁ-ヺ。，]*(?<![前后後时時吗？ ]) *(?:[。，]|$)"
 )
 _ASIDE_HEADING = deferred(
     rf"{PROHIBITION.pattern}|\b(?:not|don'ts|avoid|anti-patterns?|out of scope|mistakes|red flags|when to use|triggers"

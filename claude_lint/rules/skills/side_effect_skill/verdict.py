@@ -13,7 +13,7 @@ from claude_lint.source import Source, Span
 from claude_lint.syntax.markdown import blocks
 
 _MOST_CHARS = 100_000
-_SHORT_LINES = 40
+_SHORT_LINES = 15
 _APPROVAL_LINES = 15
 _WORD = deferred("[a-z]+")
 # The rest of a description says when to use the skill, not what it does.
@@ -22,15 +22,13 @@ _GUIDE = deferred(
     r"\b(?:reference|guide|guidelines|guidance|conventions?|patterns|practices|knowledge|explains?|standards"
     r"|read-only|expert|expertise|specialist|checklist)\b|介绍|规范|指南|参考|最佳实践|解説|規約|ガイド|リファレンス"
 )
-_TRIAL = deferred(r"\b(?:deploy\w*|run) [^,.]*\b(?:locally|kind cluster|minikube)\b")
+_TRIAL = deferred(r"\bdeploy\w* [^,.]*\b(?:locally|kind cluster|minikube)\b")
 _APPROVAL = deferred(
     r"\b(?:wait for|ask for|get|after|upon|without|requires?) (?:\S+ ){0,3}(?:approv(?:al|e)|confirm(?:ation)?)\b"
-    r"|confirm with (?:the )?user|ask (?:the user )?(?:before|to confirm)|user (?:confirms|approves)"
-    r"|用户确认|用户同意|ユーザーに確認|承認を[得待]|承認するまで|確認を[得取求]"
+    r"|confirm with (?:the )?user|ask (?:the \w+ )?(?:before|to confirm)|user (?:confirms|approves)|^#.* and confirm *$"
+    r"|用户确认|用户同意|ユーザーに.{0,12}確認|承認(?:を[得待]|され|するまで)|確認を[得取求]"
 )
-_STANDING_RULE = deferred(
-    r"(?:before|never) (?:push|deploy|publish|post|merg|send|delet)|(?:创建|推送|作成|push).{0,4}前"
-)
+_HOUSE_RULE = deferred(r"(?:before|never) (?:push|deploy|publish|post|merg|send|delet)|(?:创建|推送|作成).{0,4}前")
 _WAIVER = deferred(r"\b(?:not|don't|no|never|without|skip|if)\b|場合|如果")
 _SCRIPT_ENDING = deferred(r"\.(?:sh|py|m?js|ts)\b")
 _SCRIPT_PATH = deferred(r"(?:(?:sh|python3?|node|run|bun|tsx) \"?|(?=\./|\$))([\w./${}-]+)$")
@@ -61,7 +59,7 @@ def find_side_effect(skill: Skill, project: Project, vocabulary: Vocabulary) -> 
     purposes = {CONFIGURED, *named, *(each.effect for each in declared)}
     is_for_claude = skill.document.frontmatter.get("user-invocable").as_text == "false"
     is_guide = not declared and (is_for_claude or bool(_GUIDE.search(summary)))
-    if not (found := [*_ordered(skill, text, mentions, purposes, is_guide=is_guide), *declared]):
+    if not (found := [*_orders(skill, text, mentions, purposes, is_guide), *declared]):
         return None
     best = max(found, key=lambda each: (not each.effect.is_minor, each.effect in purposes, each.form == "command"))
     if best.effect is COMMIT and COMMIT not in purposes:
@@ -83,10 +81,8 @@ def _declared(skill: Skill, text: str, mentions: list[Mention]) -> Iterator[Ment
             yield each
 
 
-def _ordered(
-    skill: Skill, text: str, mentions: list[Mention], purposes: set[Effect], *, is_guide: bool
-) -> list[Mention]:
-    """The orders that convince, steps first. A guide needs steps for its own purpose, and a remark is only advice."""
+def _orders(skill: Skill, text: str, mentions: list[Mention], purposes: set[Effect], is_guide: bool) -> list[Mention]:
+    """The orders that convince, steps first. In a guide, only steps towards its own purpose do."""
     start = skill.document.frontmatter.body_start
     likely = [
         each
@@ -99,12 +95,12 @@ def _ordered(
         return []
     body = skill.document.body[:_MOST_CHARS]
     parts = [block._replace(start=start + block.start) for block in blocks(body)]
-    is_short = body.count("\n") < _SHORT_LINES
-    return [
-        each
-        for each, is_step in sorted(orders_among(likely, text, parts), key=lambda order: not order[1])
-        if is_step or (not is_guide and (is_short or each.effect in purposes or each.form == "command"))
-    ]
+    orders = sorted(orders_among(likely, text, parts), key=lambda order: not order[1])
+    if is_guide:
+        return [each for each, is_step in orders if is_step]
+    # Amid other work, one line of prose is too often a remark, or part of a sample.
+    is_enough = body.count("\n") < _SHORT_LINES or len({each.effect for each, _ in orders}) > 1
+    return [each for each, _ in orders if is_enough or each.effect in purposes or each.form == "command"]
 
 
 def _scripts_run(skill: Skill, text: str, project: Project, vocabulary: Vocabulary) -> Iterator[tuple[Mention, Span]]:
@@ -127,7 +123,7 @@ def _scripts_run(skill: Skill, text: str, project: Project, vocabulary: Vocabula
 
 def _asks_before(text: str, act: Mention) -> bool:
     """Just above the act, or in a rule about such acts anywhere."""
-    rules = filter(_STANDING_RULE.search, text.split("\n"))
+    rules = filter(_HOUSE_RULE.search, text.split("\n"))
     lines = (*text[: act.end].split("\n")[-_APPROVAL_LINES:], *rules)
     # "Do not ask for confirmation" waives it, and "never push without approval" requires it.
     return any(len(_WAIVER.findall(line, 0, ask.end())) % 2 == 0 for line in lines if (ask := _APPROVAL.search(line)))
