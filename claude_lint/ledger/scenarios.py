@@ -12,7 +12,7 @@ from claude_lint.hooks import Bound
 from claude_lint.ledger.entry import Entry, Kind, When, total
 from claude_lint.ledger.ledger import Ledger
 from claude_lint.ledger.sources.agents import prompt_of
-from claude_lint.ledger.sources.auto_memory import index_entries
+from claude_lint.ledger.sources.auto_memory import agent_index_entries
 from claude_lint.project.agents import Agent
 from claude_lint.project.mcp import tool_prefix
 from claude_lint.project.origin import CLIENT
@@ -89,18 +89,14 @@ def _built_in_prompt(name: str) -> Entry:
 
 
 def _own(ledger: Ledger, agent: Agent) -> Iterator[Entry]:
-    project, frontmatter = ledger.project, agent.document.frontmatter
     yield prompt_of(ledger.inputs, agent)
     named = map(ledger.listing.names_to_preload(agent.origin.name).get, agent.names_under("skills"))
     for skill in dict.fromkeys(filter(None, named)):
         if not ledger.listing.why_not_preloaded(skill):
             body = ledger.listing.body_of(skill)
             yield replace(body, name=f"{skill.name} (body)", reason="`skills:` preloads its whole body")
-    if folder := client.AGENT_MEMORY_FOLDERS.get(frontmatter.get("memory").string):
-        tree = project.tree
-        folder = tree.expand_home(folder) if folder.startswith("~/") else tree.join(project.folder, folder)
-        yield from index_entries(ledger.inputs, tree.join(folder, f"{agent.name}/MEMORY.md"), agent.origin)
-    for server in frontmatter.get("mcpServers").items:
+    yield from agent_index_entries(ledger.inputs, agent)
+    for server in agent.document.frontmatter.get("mcpServers").items:
         for name in server.members:
             yield Entry(Kind.MCP, When.STARTUP, agent.path, name, "the agent starts this server", bound=Bound.UNKNOWN)
 

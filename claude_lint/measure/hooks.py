@@ -32,7 +32,10 @@ def name_of(hook: MeasurableHook) -> str:
 def run_hook(hook: MeasurableHook, seconds: float) -> Answer[HookRecord]:
     seconds = min(seconds, hook.run.hook.handler.get("timeout").number or seconds)
     with tempfile.TemporaryDirectory(prefix="claude-lint-", ignore_cleanup_errors=True) as scratch:
-        ending, stdout = _run(hook, Path(scratch), seconds)
+        try:
+            ending, stdout = _run(hook, Path(scratch), seconds)
+        except (OSError, ValueError):  # the system refuses its command or its variables
+            ending, stdout = relay.UNRUNNABLE, ""
     if ending != f"{relay.EXITED} 0":
         return Answer(None, relay.failure_in(ending) or f"it did not finish within {seconds:g} s")
     delivery = deliver(hook.invocation, 0, stdout, "")

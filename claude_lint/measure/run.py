@@ -78,8 +78,8 @@ class HookMeasuring:
         """This is what runs the hooks."""
         before, store, results = self._survey, self._store, []
         old = {hook.run.entry: record for each in before.linted for hook, record in each.measured_hooks.recorded}
-        files = (file for each in before.linted for file in each.project.settings.in_effect)
-        store.drop_hooks({file.source.path for file in files})
+        for ledger in before.linted:
+            store.drop_hooks(ledger)
         for hook in self.pending:
             new, failure = run_hook(hook, seconds)
             if record := new or old.get(hook.run.entry):

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from claude_lint.engine.workspace import Workspace
 from claude_lint.engine.writer import write_files
 from claude_lint.errors import LintError, UnreadableError
-from claude_lint.ledger.sources.measured_hooks import MeasurableHook
+from claude_lint.ledger import Ledger
+from claude_lint.ledger.sources.measured_hooks import MeasurableHook, command_digest
 from claude_lint.project.mcp import McpFile, Server
 from claude_lint.project.records import (
     RECORDS_FILE,
@@ -77,13 +78,15 @@ class Store:
         path = self._own_hooks if hook.is_personal else self._shared
         self._shelves[path].hooks.setdefault(name_in(self._tree, path, hook.path), []).append(record)
 
-    def drop_hooks(self, files: set[str]) -> None:
-        """Those of these files, which are about to be measured again, and of files that are gone."""
+    def drop_hooks(self, ledger: Ledger) -> None:
+        """Its hooks are about to be measured again. One that is only switched off here may still run for others."""
+        files = {file.source.path for file in ledger.project.settings.in_effect}
+        off = {(run.entry.path, run.hook.event, command_digest(run.hook)) for run in ledger.hooks if not run.can_fire}
         for path, shelf in self._shelves.items():
-            for name in list(shelf.hooks):
+            for name, records in shelf.hooks.items():
                 file = self._tree.join(self._tree.parent(path), name)
                 if file in files or not self._tree.is_file(file):
-                    del shelf.hooks[name]
+                    records[:] = [record for record in records if (file, record.event, record.command) in off]
 
     def write(self) -> str | None:
         """Returns the shared file, if it changed."""

@@ -1,7 +1,6 @@
 """What the client keeps in the home directory about the user and this project."""
 
 import json
-import re
 from contextlib import suppress
 from typing import Any
 
@@ -14,11 +13,6 @@ def read_client_state(tree: Tree) -> dict[str, Any]:
     with suppress(UnreadableError, ValueError, RecursionError, TypeError):
         return dict(json.loads(tree.source(tree.join(".", tree.home.state_file)).text)) if tree.home else {}
     return {}
-
-
-def slug_of(absolute_path: str) -> str:
-    """The name of the folder, under `projects`, in which the client keeps what belongs to this path."""
-    return re.sub("[^A-Za-z0-9]", "-", absolute_path)
 
 
 def main_worktree(tree: Tree) -> str:

@@ -116,6 +116,19 @@ def test_a_failing_hook_is_named_and_ended_and_stays_unknown(repo, cli, cost, tm
     assert len(json.loads(repo.read(RECORDS))["hooks"]) == 1 and cost()["fixed_tokens"] > 400
 
 
+def test_a_command_that_cannot_be_started_is_named(repo, measure):
+    repo.write(hooks("echo \0"))
+    assert measure().json["hooks"][0]["failure"] == "its program cannot be run"
+
+
+def test_switching_hooks_off_for_oneself_leaves_the_teams_records(repo, measure):
+    repo.write(hooks(COUNTING))
+    measure()
+    before = repo.read(RECORDS)
+    repo.write({".claude/settings.local.json": '{"disableAllHooks": true}'})
+    assert measure().json["hooks"] == [] and repo.read(RECORDS) == before
+
+
 def test_a_hook_that_fails_later_keeps_its_record(repo, measure):
     repo.write(hooks("rev notes.txt") | {"notes.txt": "Hello."})
     tokens = measure().json["fixed_tokens"]

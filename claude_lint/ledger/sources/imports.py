@@ -89,9 +89,6 @@ class Walker:
             if resolution is Resolution.FOUND:
                 yield from self.walk(reader, target, seen, (*chain, mention.span))
 
-    def target_of(self, importer: Document, written: str) -> str:
-        return import_target(self._tree, importer, written)
-
     def _resolve(self, target: str, hops: int, is_users: bool) -> Resolution:
         if self._tree.kind(target) is None and not self._tree.leads_outside(target):
             return Resolution.MISSING

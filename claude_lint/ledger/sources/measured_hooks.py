@@ -11,10 +11,15 @@ from claude_lint.ledger.entry import Basis, Cause, Entry, When
 from claude_lint.ledger.inputs import Inputs
 from claude_lint.ledger.sources.hooks import HookRun, condition_of, when_of
 from claude_lint.project import Project
+from claude_lint.project.hooks import Hook
 from claude_lint.project.mcp import digest_of
 from claude_lint.project.origin import Scope
 from claude_lint.project.reader import Reader
 from claude_lint.project.records import HookRecord
+
+
+def command_digest(hook: Hook) -> str:
+    return digest_of([hook.command.string, hook.args, hook.matcher.string])
 
 
 class MeasurableHook(NamedTuple):
@@ -32,7 +37,7 @@ class MeasurableHook(NamedTuple):
 
     @property
     def command_digest(self) -> str:
-        return digest_of([self.invocation.command, self.invocation.args, self.run.hook.matcher.string])
+        return command_digest(self.run.hook)
 
     @property
     def scripts_digest(self) -> str:

@@ -57,8 +57,8 @@ class Memory:
         self._tree = project.tree
         self._count = inputs.count
         self._seen: set[str] = set()
-        self.walker = Walker(project)
-        self.imports = self.walker.imports
+        self._walker = Walker(project)
+        self.imports = self._walker.imports
         self.entries: list[Entry] = []
         self.skipped: list[Skipped] = []
         self.roots: dict[str, Root] = {}
@@ -182,11 +182,11 @@ class Memory:
             if real != path and not has_importable_extension(real):
                 reason, remedy = "it links to a kind of file that is not read", "make the `.md` file the real one"
                 reader.note(Skipped(path, Kind.RULE, reason, remedy))
-            elif real != path and origin.scope is not Scope.USER and self.walker.is_external(path):
+            elif real != path and origin.scope is not Scope.USER and self._walker.is_external(path):
                 reason = "it links outside the folder where Claude Code starts, which each user must approve"
                 reader.note(Skipped(path, Kind.RULE, reason, "copy it in", is_often_deliberate=True))
             else:
-                yield Root(path if self.walker.is_excluded(path) else real, Kind.RULE, origin)
+                yield Root(path if self._walker.is_excluded(path) else real, Kind.RULE, origin)
         self.skipped += reader.skipped
 
     def _load(self, root: Root) -> bool:
@@ -195,7 +195,7 @@ class Memory:
         if real := self._tree.resolve(root.path):
             # Which nested file is touched first cannot be known, so each is walked as if it were.
             seen = set(self._seen) if root.is_nested else self._seen
-            if entries := [self.entry_for(root, visit) for visit in self.walker.walk(reader, root.path, seen)]:
+            if entries := [self.entry_for(root, visit) for visit in self._walker.walk(reader, root.path, seen)]:
                 self.roots.setdefault(real, root)
         else:
             entries = list(self._from_outside(reader, root))

@@ -8,7 +8,7 @@ from claude_lint.finding import Problem, Related, Severity
 from claude_lint.judgement.frontmatter import find_damage, misspelt_keys
 from claude_lint.judgement.safety import frontmatter_fix
 from claude_lint.ledger import Cause, Entry, Ledger
-from claude_lint.ledger.scenarios import subagent_entries
+from claude_lint.ledger.sources.auto_memory import agent_index_entries
 from claude_lint.project.document import Document
 from claude_lint.project.reader import Reader, Skipped
 from claude_lint.regexes import deferred
@@ -148,9 +148,8 @@ def _is_spoken_of(skipped: Skipped, memory: str) -> bool:
 
 
 def _cut_indexes(ledger: Ledger) -> Iterator[Problem]:
-    keepers = (a for a, line in ledger.agents.items() if line.is_fixed and a.document.frontmatter.get("memory").value)
-    given = (entry for agent in keepers for entry in subagent_entries([ledger], agent.name))
-    for entry in (*ledger.auto_memory, *(entry for entry in given if entry.name == "auto memory")):
+    agents = (agent for agent, line in ledger.agents.items() if line.is_fixed)
+    for entry in (*ledger.auto_memory, *(e for agent in agents for e in agent_index_entries(ledger.inputs, agent))):
         index = Reader(ledger.project.tree, entry.origin).document(entry.path)
         if index and (lost := index.memory_text.removeprefix(entry.text).strip()):
             yield Problem(
