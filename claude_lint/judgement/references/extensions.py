@@ -5,15 +5,17 @@ Any of them may come from someone's own configuration or from a plugin, so only 
 
 from collections.abc import Iterator
 
+from claude_lint.caches import project_cache
 from claude_lint.client.commands import BUILT_IN_COMMANDS
 from claude_lint.client.extensions import BUILT_IN_AGENTS, BUILT_IN_SKILLS
 from claude_lint.judgement.references.places import Places
 from claude_lint.judgement.references.reference import Reference, Scene, Stale
 from claude_lint.project import Project
+from claude_lint.regexes import deferred
 from claude_lint.wording import near_miss
 
 _BUILT_IN = frozenset((*BUILT_IN_COMMANDS, *BUILT_IN_SKILLS, *BUILT_IN_AGENTS))
-_FILES = (".claude/commands/{}.md", ".claude/skills/{}/SKILL.md", ".claude/agents/{}.md", ".agents/skills/{}/SKILL.md")
+_FILE = deferred(r"(?:^|/)\.(?:claude|agents)/(?:skills/([^/]+)/SKILL|(?:commands|agents)/(.+))\.md$")
 _FOLDERS = frozenset(("commands", "skills", "agents"))
 
 
@@ -24,10 +26,15 @@ def stale_names(places: Places, project: Project, scene: Scene, references: list
     names |= {agent.name for agent in project.agents}
     for each in references:
         if each.name not in names and (each.kind == "skill" or names != _BUILT_IN):
-            files = (form.format(each.name.replace(":", "/")) for form in _FILES)
-            former = next((path for file in files for path in places.past.ending_in(file)), None)
+            former = _former_names(places).get(each.name)
             if former and not _lives_on(places, project, each):
                 yield Stale(each, former, was_there=True)
+
+
+@project_cache(2)
+def _former_names(places: Places) -> dict[str, str]:
+    matches = filter(None, (_FILE.search(path) for path in places.deletions if path.endswith(".md")))
+    return {(match[1] or match[2]).replace("/", ":"): match.string for match in matches}
 
 
 def _lives_on(places: Places, project: Project, reference: Reference) -> bool:

@@ -15,7 +15,6 @@ _DISTINCTIVE = deferred(r"[A-Za-z0-9][_-][A-Za-z]|[a-z][A-Z]|\w\.(?:py|tsx?|go|r
 _IN_ANY_PROJECT = deferred(
     r"\.claude/(?:[\w-]+|CLAUDE\.md|.*\.json)|\.mcp\.json|CLAUDE\.(?:local\.)?md|AGENTS\.md|\.env.*"
 )
-_SCRIPT_HERE = deferred(r"\./[^/]+\.(?:sh|py|ps1|rb)")
 _OWN_SCRIPT = deferred(r"(?:^|/)(?:scripts|\.claude)/.*\.\w+$")
 _TEST_DATA = deferred(r"(?:^|/)(?:_*fixtures?_*|testdata|node_modules|vendor)/")
 _CONFIGURATION_FOLDERS = (".claude", ".agents", ".github")
@@ -135,21 +134,21 @@ def _expected_at(places: Places, scene: Scene, reference: Reference, is_pointer:
     tree, name = places.tree, reference.name
     if name.startswith("/") or not (is_pointer or _is_firm(scene, reference)):
         return ""
-    top = "." if _SCRIPT_HERE.fullmatch(name) else name.removeprefix("./").partition("/")[0]
+    top = posixpath.dirname(name.removeprefix("./").rstrip("/")).partition("/")[0] or "."
     # A pointer's folder may have been left out of the commit with it.
     base = next((b for b in scene.bases if tree.is_folder(tree.join(b, top))), scene.bases[0] if is_pointer else "")
-    if not base or is_placeholder(name, counts_generic=not is_pointer) or _is_abbreviated(places, name):
-        return ""
-    is_wording = reference.form is Form.PROSE and not (
-        is_pointer or (scene.loads_itself and scene.is_code(reference.start))
-    )
-    return "" if is_wording else tree.join(base, name)
+    is_real = base and not is_placeholder(name, counts_generic=not is_pointer) and not _is_abbreviated(places, name)
+    return tree.join(base, name) if is_real else ""
 
 
 def _is_firm(scene: Scene, reference: Reference) -> bool:
     """Whether its form makes it a path of this repository, without git's word for it."""
     name, form = reference.name, reference.form
-    if ".." in name or not ("/" in suffix_of(name) or _SCRIPT_HERE.fullmatch(name)):
+    if (
+        form is Form.PROSE
+        or ".." in name
+        or not ("/" in suffix_of(name) or (form is Form.RUN and name.startswith("./")))
+    ):
         return False
     if scene.is_memory:
         return form is Form.DRAWN or bool(_EXTENSION.search(name))

@@ -162,5 +162,6 @@ def _is_excused(ledger: Ledger, places: Places, stale: Stale, others: str) -> bo
 def _is_personal(ledger: Ledger, path: str) -> bool:
     """It has moved to each person's own configuration, as some line of the instructions says."""
     stem = path.removesuffix("/SKILL.md").rpartition("/")[2].removesuffix(".md")
-    lines = (line for each in ledger.documents if "~/.claude" in each.body for line in each.body.splitlines())
+    bodies = (each.body for each in ledger.documents if "~/.claude" in each.body and stem in each.body)
+    lines = (line for body in bodies for line in body.splitlines())
     return any("~/.claude" in line and stem in line for line in lines)

@@ -64,7 +64,7 @@ def orders_to_read(text: str, start: int, end: int) -> bool:
 
 def _pointers(text: str) -> Iterator[str]:
     """Not the files that are merely named, as in "Keep README.md short"."""
-    text = blank_comments(text) if ".md" in text else ""
+    text = "\n".join(line for line in blank_comments(text).splitlines() if ".md" in line)
     for match in islice(_MENTION.finditer(text), MAX_MENTIONS):
         if orders_to_read(text, *match.span()) or _SIGNPOST.search(_around(text, *match.span())):
             yield match[0]

@@ -8,6 +8,7 @@ from claude_lint.finding import Problem, Related
 from claude_lint.judgement.links import broken_links, links_where, path_of
 from claude_lint.ledger import Entry, When
 from claude_lint.ledger.entry import MEMORY_KINDS
+from claude_lint.ledger.sources.documents import is_record
 from claude_lint.project.document import Document
 from claude_lint.project.origin import Scope
 from claude_lint.regexes import deferred
@@ -59,7 +60,9 @@ class BrokenLink(Rule):
                 guess = did_you_mean(posixpath.basename(first), tree.names(tree.parent(first)))
                 yield _problem(skill.document, skill.name, broken, "there", f"add the file, or correct the link{guess}")
         for document, entry in context.ledger.documents.items():
-            if entry.when is not When.NEVER or entry.kind not in MEMORY_KINDS:
+            if entry.kind not in MEMORY_KINDS or not (
+                entry.when is When.NEVER or (entry.chain and is_record(entry.path))
+            ):
                 yield from _astray(tree, document, entry)
 
 
@@ -71,7 +74,7 @@ def _astray(tree: Tree, document: Document, entry: Entry) -> Iterator[Problem]:
         return target.startswith("../") and tree.relative(place(target), entry.origin.folder) is None
 
     if gone := links_where(document.body, lambda target: _lacks_heading(tree, place(target), target)):
-        yield _problem(document, entry.name, gone, "there any more", "link to a heading that the file has now")
+        yield _problem(document, entry.name, gone, "there", "the file has no such heading: link to one that it has")
     # A file that is only linked into the plugin has its own surroundings.
     is_bundled = entry.origin.scope is Scope.PLUGIN and tree.relative(document.path, entry.origin.folder)
     if is_bundled and (outside := links_where(document.body, leaves_plugin)):
