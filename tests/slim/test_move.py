@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 
 from claude_lint.ledger import Survey
 from claude_lint.rule import hook_settings
+from claude_lint.slim.move import rearrange
 from claude_lint.slim.outcome import carry_out
 from claude_lint.slim.plan import Destination, Move, MoveError
-from claude_lint.slim.pointer import POINTER
+from claude_lint.slim.proof import prove
 from claude_lint.tree.memory import MemoryTree
 
 RELEASE = "## Release\n\n1. Tag it.\n2. Follow [the list](docs/list.md#top).\n\nNever release on a Friday.\n"
@@ -71,7 +72,8 @@ def test_kept_lines_stay_around_the_pointer(repo, cli):
     repo.write(FILES)
     cli("move", "CLAUDE.md:5-11", "--keep", "5", "--keep", "10")
     stub = (
-        "## Release\n\nWhen the task involves Release, read `docs/agents/release.md`.\n\nNever release on a Friday.\n"
+        "## Release\n\nBefore preparing a release or changing the version, read `docs/agents/release.md`.\n\n"
+        "Never release on a Friday.\n"
     )
     assert repo.read("CLAUDE.md") == MEMORY.replace(RELEASE, stub)
     assert repo.read("docs/agents/release.md") == "## Release\n\n1. Tag it.\n2. Follow [the list](../list.md#top).\n"
@@ -119,23 +121,6 @@ def test_the_way_a_file_is_saved_survives(saved, repo, cli):
     cli("move", "CLAUDE.md:5-11", "--when", "Then")
     assert repo.read("CLAUDE.md") == saved(MEMORY.replace(RELEASE, "Then, read `docs/agents/release.md`.\n"))
     assert repo.read("docs/agents/release.md") == saved(RELEASE.replace("(docs/", "(../")).removeprefix("\ufeff")
-
-
-@pytest.mark.parametrize(
-    ("section", "pointer"),
-    [
-        ("## 2. 🚀 Adding a route (MANDATORY)\nText.", "Before adding a route, read `docs/agents/adding-a-route.md`."),
-        ("## When CI fails\n### Notes\n### Flakes\n", "When CI fails (Flakes), read `docs/agents/when-ci-fails.md`."),
-        ("## 发布\n先打标签。", "涉及发布时，请阅读 `docs/agents/发布.md`。"),
-        ("## 公開\nタグを付ける。", "公開に関わる作業では、`docs/agents/公開.md` を読むこと。"),
-        ("## 배포\n태그를 단다.", "배포 관련 작업을 할 때, `docs/agents/배포.md` 문서를 읽을 것."),
-    ],
-)
-def test_a_pointer_is_made_from_the_headings_in_their_language(section, pointer, repo, cli):
-    repo.write({"CLAUDE.md": f"# Shop\n\n{section}"})
-    cli("move", f"CLAUDE.md:3-{len(section.splitlines()) + 2}")
-    assert repo.read("CLAUDE.md") == f"# Shop\n\n{pointer}\n"
-    assert POINTER.search(pointer)
 
 
 def test_list_items_leave_an_item_and_share_one_pointer(repo, plan):
@@ -188,7 +173,7 @@ def test_a_whole_rule_gets_its_pointer_in_the_memory_file(repo, cli):
     repo.write({"CLAUDE.md": "# Shop\n", ".claude/rules/tax.md": "Round up.\n"})
     cli("move", ".claude/rules/tax.md", "--when", "For taxes")
     assert files_in(repo) == {
-        "CLAUDE.md": b"# Shop\n\nFor taxes, read `docs/agents/tax.md`.\n",
+        "CLAUDE.md": b"# Shop\n\n## Read when needed\n\n- For taxes, read `docs/agents/tax.md`.\n",
         "docs/agents/tax.md": b"Round up.\n",
     }
 
@@ -375,3 +360,38 @@ def test_a_move_that_would_mislead_is_refused(repo, cli, flags, reason):
     repo.write({**FILES, **manual, **hook_settings("SessionStart", "cat docs/list.md"), "long.md": "\n" * 100_001})
     status, _, error = cli("move", "CLAUDE.md:5-11", *flags)
     assert (status, reason in error, repo.read("CLAUDE.md")) == (2, True, MEMORY)
+
+
+@pytest.mark.parametrize(
+    ("path", "damage", "reason"),
+    [
+        (
+            "docs/agents/release.md",
+            lambda text: text.replace("1. Tag it.\n", ""),
+            "`1. Tag it.` would stand in no file",
+        ),
+        ("CLAUDE.md", lambda text: text.replace("Be brief.", "<!--\nBe brief.\n-->"), "would no longer be sent"),
+        ("CLAUDE.md", lambda text: text.replace("release.md", "other.md"), "nothing that loads would point to"),
+    ],
+)
+def test_the_proof_refuses_a_change_that_loses_text(path, damage, reason):
+    ledger = Survey(MemoryTree(FILES)).ledger
+    change = rearrange(ledger, [Move("CLAUDE.md", (5, 11))])
+    with pytest.raises(MoveError, match=reason):
+        prove(ledger, change._replace(texts={**change.texts, path: damage(change.texts[path])}))
+
+
+def test_links_in_html_follow_the_text(repo, cli):
+    links = '<img src="{0}docs/a.png"> and <a href="{0}docs/list.md">this</a>, not `<a href="docs/list.md">`.\n'
+    repo.write({**FILES, "docs/a.png": "", "CLAUDE.md": "# Shop\n\n" + links.format("")})
+    cli("move", "CLAUDE.md:3", "--into", "notes/a.md")
+    assert repo.read("notes/a.md") == links.format("../")
+
+
+def test_an_import_in_mid_sentence_gets_its_pointer_after_the_paragraph(repo, cli):
+    repo.write({"CLAUDE.md": "Copy follows @VOICE.md in\nall products.\n\nBe brief.\n", "VOICE.md": "Be warm.\n"})
+    cli("move", "VOICE.md", "--when", "For copy")
+    assert (
+        repo.read("CLAUDE.md")
+        == "Copy follows `VOICE.md` in\nall products.\n\nFor copy, read `VOICE.md`.\n\nBe brief.\n"
+    )

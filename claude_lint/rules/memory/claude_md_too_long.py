@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
 from claude_lint.finding import Problem, Related, Severity
-from claude_lint.judgement.length import advice_for
-from claude_lint.ledger import Entry
+from claude_lint.judgement.length import advice_for, without_large_imports
+from claude_lint.ledger import Entry, Kind
+from claude_lint.ledger.entry import total
 from claude_lint.rule import Context, Rule
 from claude_lint.source import line_starts
 from claude_lint.wording import plural
@@ -19,7 +20,10 @@ class ClaudeMdTooLong(Rule):
 
     All of it is sent with every request, and the longer it is, the less reliably Claude follows it.
     Imports count, because splitting a file saves nothing. Frontmatter and removed comments do not.
-    A file that is at most a tenth over, or that loads only in its own folder, is a note.
+    It is a note if the file is at most a tenth over, loads only in its own folder,
+    or is over only through a `large-import`.
+
+    `claude-lint slim` moves whole sections to where they load only when they are needed.
     """
 
     name = "claude-md-too-long"
@@ -38,7 +42,7 @@ class ClaudeMdTooLong(Rule):
 
     def check(self, context: Context) -> Iterator[Problem]:
         for family in context.ledger.memory.families:
-            if family[0].kind == "memory" and (problem := _problem(context, family)):
+            if family[0].kind is Kind.MEMORY and (problem := _problem(context, family)):
                 yield problem
 
 
@@ -63,7 +67,8 @@ def _problem(context: Context, family: list[Entry]) -> Problem | None:
         )
     else:
         message = f"{root.name}{with_imports} costs {tokens:,} tokens {timing} (limit {max_tokens:,})"
-    is_clear = lines > max_lines * _CLEARLY_OVER or tokens > max_tokens * _CLEARLY_OVER
+    own = without_large_imports(context.ledger, family, context.thresholds["import-tokens"])
+    is_clear = sum(map(_lines, own)) > max_lines * _CLEARLY_OVER or total(own) > max_tokens * _CLEARLY_OVER
     imports = sorted(family[1:], key=lambda entry: -entry.known_tokens)[:5]
     return Problem(
         root.span,

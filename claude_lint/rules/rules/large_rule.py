@@ -1,10 +1,9 @@
 from collections.abc import Iterator
 
 from claude_lint.finding import Problem, Severity
-from claude_lint.judgement.frontmatter import find_damage
 from claude_lint.judgement.length import advice_for
-from claude_lint.judgement.strays import stray_place
-from claude_lint.ledger import Entry, Kind
+from claude_lint.judgement.unscoped import has_another_cause, scopable_rules
+from claude_lint.ledger import Kind
 from claude_lint.rule import Context, Rule
 
 _CLEARLY_OVER = 1.5
@@ -19,7 +18,7 @@ class LargeRule(Rule):
 
     Every `.md` file under `.claude/rules` that has no `paths:` is sent whole with every request, at any
     depth, and even where a scoped rule beside it only points to it. Its imports count too. It is a note
-    until it is half as large again as the limit.
+    until it is half as large again as the limit, and where `unscoped-rule` has the answer.
     """
 
     name = "large-rule"
@@ -42,22 +41,17 @@ class LargeRule(Rule):
         limit = context.thresholds["rule-tokens"]
         for family in context.ledger.memory.families:
             root = family[0]
-            if root.kind is not Kind.RULE or not root.is_fixed or _has_another_cause(root):
+            if root.kind is not Kind.RULE or not root.is_fixed or has_another_cause(root):
                 continue
             if (tokens := sum(entry.known_tokens for entry in family if entry.is_fixed)) > limit:
                 message = f"this rule costs {tokens:,} tokens on every request (limit {limit:,})"
+                is_clear = tokens >= limit * _CLEARLY_OVER and root not in scopable_rules(context.ledger)
                 yield Problem(
                     root.span,
                     message,
                     advice_for(family),
-                    severity=None if tokens >= limit * _CLEARLY_OVER else Severity.NOTE,
+                    severity=None if is_clear else Severity.NOTE,
                     subject="length",
                     cost=tokens,
                     tokens=tokens,
                 )
-
-
-def _has_another_cause(entry: Entry) -> bool:
-    """It is no rule at all, or its author tried to scope it."""
-    document = entry.document
-    return not document or bool(document.foreign_scope_key or find_damage(document, Kind.RULE) or stray_place(entry))

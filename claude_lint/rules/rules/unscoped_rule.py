@@ -1,11 +1,8 @@
 from collections.abc import Iterator
-from functools import cache
 
 from claude_lint.finding import Fix, Problem
-from claude_lint.judgement.frontmatter import find_damage, misspelt_keys
-from claude_lint.judgement.strays import stray_place
-from claude_lint.ledger import Entry, Kind
-from claude_lint.project.document import Document
+from claude_lint.judgement.unscoped import scopable_rules
+from claude_lint.project.document import document_of
 from claude_lint.project.edits import set_paths, string_literal
 from claude_lint.rule import Context, Rule
 
@@ -39,34 +36,13 @@ class UnscopedRule(Rule):
     )
 
     def check(self, context: Context) -> Iterator[Problem]:
-        tree = context.project.tree
-        rules = [e for e in context.ledger.memory.entries if _is_undecided(e) and not tree.is_outside(e.path)]
-        if not rules:
-            return
-        from claude_lint.judgement.relevance import shipped
-        from claude_lint.judgement.scope import Scoper
-        from claude_lint.ledger.passages import passages
-
-        scoper_in = cache(lambda base: Scoper(context.project.files, base))
-        for entry in rules:
-            proposal = scoper_in(entry.base).scope_of(passages(entry), shipped(), is_file=True, may_guess=True)
-            if proposal and entry.document:
-                paths = f"`paths: [{', '.join(map(string_literal, proposal.patterns))}]`"
-                yield Problem(
-                    proposal.statement or entry.span,
-                    f"this rule loads on every request, but it {proposal.reason}",
-                    f"add {paths} to its frontmatter",
-                    fix=Fix(f"add {paths}", (set_paths(entry.document, proposal.patterns),)),
-                    subject="scope",
-                )
-
-
-def _is_undecided(entry: Entry) -> bool:
-    is_unscoped = entry.kind is Kind.RULE and entry.is_fixed and not stray_place(entry)
-    return is_unscoped and entry.document is not None and not _has_its_own_say(entry.document)
-
-
-def _has_its_own_say(document: Document) -> bool:
-    """The author has chosen a scope, or tried to. A failed try is another rule's finding."""
-    is_declared = document.always_applies or document.foreign_scope_key or document.patterns
-    return bool(is_declared or misspelt_keys(document, Kind.RULE) or find_damage(document, Kind.RULE))
+        for entry, proposal in scopable_rules(context.ledger).items():
+            paths = f"`paths: [{', '.join(map(string_literal, proposal.patterns))}]`"
+            yield Problem(
+                proposal.statement or entry.span,
+                f"this rule loads on every request, but it {proposal.reason}",
+                f"add {paths} to its frontmatter",
+                fix=Fix(f"add {paths}", (set_paths(document_of(entry.span.source), proposal.patterns),)),
+                subject="scope",
+                cost=0,  # a baseline accepts the decision, whatever the size
+            )
