@@ -22,7 +22,7 @@ from claude_lint.usage.timeline import Spend
 from claude_lint.wording import listed, plural
 
 LEAST_SHARE = 0.02
-_NEARLY_AS_GOOD = 0.8
+_NEARLY_AS_GOOD = 0.9
 """A larger window loses less, so it wins if it saves this share of what the best one does."""
 _FEWEST_RUNS = 5
 _NOTHING_USED = "nothing that was used"
