@@ -54,7 +54,7 @@ class OpenProject:
     @property
     def watched(self) -> set[str]:
         """The absolute paths whose time stamps show a change on disk. Few editors report those."""
-        return {*map(self._disk.absolute, self._disk.files_read | self._disk.folders_listed)} | self._behind_inventory
+        return {*map(self._disk.absolute, self._disk.paths_sought | self._disk.files_read)} | self._behind_inventory
 
     @cached_property
     def _behind_inventory(self) -> set[str]:

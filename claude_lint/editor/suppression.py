@@ -17,8 +17,8 @@ def suppression_for(finding: Finding, ledger: Ledger) -> Edit | None:
     for entry in ledger.entries:
         document = entry.document
         if document and document.path == finding.path and document.path.lower().endswith(".md"):
-            if document.frontmatter.is_lost:
-                return None
+            if document.frontmatter.is_lost or document.body.lstrip(BOM + " \t\r\n").startswith("---"):
+                return None  # its frontmatter is not read, and a second one would bury it
             if document.frontmatter.block or entry.kind not in MEMORY_KINDS:
                 return add_to_frontmatter(document, f"# {MARKER}: {directive}\n")
             # Right after a BOM, a comment would be sent.

@@ -22,6 +22,8 @@ class RecordingTree(Tree):
         super().__init__(base.root, base.home)
         self._base = base
         self.answers: list[Answer] = []
+        self.folders_listed: set[str] = set()
+        """Those whose every name was wanted."""
 
     list_folder = _recorded("list_folder")
     read_link = _recorded("read_link")
@@ -30,6 +32,10 @@ class RecordingTree(Tree):
     matches_ignore_rules = _recorded("matches_ignore_rules")
     is_stored_with_lf = _recorded("is_stored_with_lf")
     take_inventory = _recorded("take_inventory")
+
+    def names(self, folder: str) -> list[str]:
+        self.folders_listed.add(folder)
+        return super().names(folder)
 
     def head(self) -> str:
         self.ask("shallow_commits")
@@ -58,12 +64,8 @@ class RecordingTree(Tree):
         return {paths[0] for question, paths, _ in self.answers if question == "read_bytes"}
 
     @property
-    def folders_listed(self) -> set[str]:
-        return set(self._listings)
-
-    @property
     def paths_sought(self) -> set[str]:
-        return set(self._followed)
+        return {path for path in self._followed if not self._is_fenced_off(path)}
 
 
 def digest(answer: object) -> str:

@@ -251,12 +251,12 @@ async def test_a_fix_gives_what_the_command_would(shop, start, cli, capabilities
 
 
 async def test_every_safe_fix_is_one_action(repo, start):
-    repo.write({"a.json": "{}", "b.json": "{}"})
-    name, editor = "CLAUDE.md", await start()
-    editor.type(name, "See @a.json.\n\nSee @b.json.\n")
+    repo.write({"a.json": "{}"})
+    name, editor = ".claude/rules/a.md", await start()
+    editor.type(name, "---\nPath: '*.json'\n---\nA\n")
     [action] = (await editor.actions(name, only=["source.fixAll"])).values()
     editor.apply((await editor.client.code_action_resolve_async(action)).edit)
-    assert editor.text(name) == "See @a.json\n\nSee @b.json\n"
+    assert editor.text(name) == "---\npaths: '*.json'\n---\nA\n"
 
 
 @pytest.mark.parametrize("resolves", [True, False])

@@ -91,7 +91,7 @@ def test_growth_is_the_change_in_the_fixed_cost_with_where_the_text_belongs(repo
     before = cost()["fixed_tokens"]
     told = tell("CLAUDE.md", f"# Shop\n\n{PROSE}{API}")
     assert growth_in(told) == cost()["fixed_tokens"] - before
-    assert "`API` is about `api/`" in told
+    assert "`API` is about `api`" in told
     assert "api/" not in tell("CLAUDE.md", f"# Shop\n\n{PROSE}{PROSE.upper()}{API}")
 
 

@@ -80,7 +80,7 @@ def test_a_clone_that_gains_history_is_linted_again(repo, program):
     repo.commit().git("clone", "-q", "--depth=1", repo.path.as_uri(), "../clone")
 
     def output(*flags):
-        return subprocess.run([program, "--format=concise", *flags], cwd="../clone", capture_output=True).stdout
+        return subprocess.run([program, "--format=json", *flags], cwd="../clone", capture_output=True).stdout
 
     shallow = output()
     repo.git("-C", "../clone", "fetch", "-q", "--unshallow")

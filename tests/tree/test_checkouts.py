@@ -223,13 +223,13 @@ def test_an_error_keeps_the_advice_that_git_gives(repo, cli, monkeypatch):
     assert (status, f"--add safe.directory {repo.path}" in err, err.count("\n")) == (2, True, 1)
 
 
-def test_a_repeat_run_of_an_ordinary_checkout_starts_two_processes(repo, cli, git_commands):
+def test_a_repeat_run_of_an_ordinary_checkout_starts_three_processes(repo, cli, git_commands):
     repo.commit(PROJECT)
     cli()
     history.former_files(str(repo.path), git.answer(str(repo.path), "rev-parse", "HEAD"))  # waits for the search
     git_commands.clear()
     cli()
-    assert git_commands == ["ls-files", "ls-files"]
+    assert sorted(git_commands) == ["ls-files", "ls-files", "rev-parse"]
 
 
 def test_one_process_answers_for_any_number_of_paths(repo, git_commands):
