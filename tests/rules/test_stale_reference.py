@@ -228,14 +228,14 @@ def test_a_document_that_is_not_staged_stops_the_commit(repo, stale):
 
 
 def test_documents_are_checked_unless_they_are_records_or_merely_named(aged, stale, cost):
-    memory = "For routes, read `docs/routes.md`. See CHANGELOG.md and `mine.md`. Keep notes.md short.\n"
+    memory = "For routes, read `docs/route-specs.md`. See CHANGELOG.md, `plan.md` and `mine.md`. Keep notes.md short.\n"
     text = "Routes are in `src/routes/index.ts`.\n"
     before = aged.write({"CLAUDE.md": memory, ".gitignore": "mine.md\n"}) and cost()["fixed_tokens"]
-    aged.write(dict.fromkeys(("docs/routes.md", "CHANGELOG.md", "notes.md", "mine.md"), text))
-    assert stale() == {"docs/routes.md": ["src/routes/index.ts"]}
+    aged.write(dict.fromkeys(("docs/route-specs.md", "CHANGELOG.md", "plan.md", "notes.md", "mine.md"), text))
+    assert stale() == {"docs/route-specs.md": ["src/routes/index.ts"]}
     documents = [entry["path"] for entry in cost()["entries"] if entry["kind"] == "document"]
-    assert (documents, cost()["fixed_tokens"]) == (["docs/routes.md"], before)
-    aged.write({"docs/routes.md": f"<!-- claude-lint: ignore[stale-reference] on purpose -->\n\n{text}"})
+    assert (documents, cost()["fixed_tokens"]) == (["docs/route-specs.md"], before)
+    aged.write({"docs/route-specs.md": f"<!-- claude-lint: ignore[stale-reference] on purpose -->\n\n{text}"})
     assert stale() == {}
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from claude_lint.judgement.references.drawings import drawn_paths
 from claude_lint.judgement.references.reference import Form, Reference
@@ -39,7 +40,7 @@ _SERVER = deferred(r"mcp__([A-Za-z0-9][\w-]*?)__")
 def references_in(body: str) -> Iterator[Reference]:
     drawn = {each.start: each for each in drawn_paths(body)}
     yield from drawn.values()
-    yield from (each for each in (*_paths(body), *_file_names(body)) if each.start not in drawn)
+    yield from (each for each in chain(_paths(body), _file_names(body)) if each.start not in drawn)
     yield from (Reference(match[1], *match.span(), Form.RUN, "bundled") for match in _BUNDLED.finditer(body))
     yield from (Reference(match[1], *match.span(1), Form.RUN, "server") for match in _SERVER.finditer(body))
     yield from _tasks(body)

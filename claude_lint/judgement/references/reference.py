@@ -58,7 +58,7 @@ class Scene:
         return self.pieces[bisect_right(self.pieces, offset, key=lambda piece: piece.start) - 1]
 
     def is_code(self, offset: int) -> bool:
-        is_in_span = self.body.count("`", self.body.rfind("\n", 0, offset) + 1, offset) % 2
+        is_in_span = self.body[max(0, offset - 2_000) : offset].rpartition("\n")[2].count("`") % 2
         return bool(is_in_span) or self.piece_at(offset).language is not None
 
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from claude_lint.judgement.links import broken_links
 from claude_lint.judgement.references.extensions import misspelt_servers, stale_names
 from claude_lint.judgement.references.extraction import references_in
 from claude_lint.judgement.references.hedges import surroundings
@@ -45,7 +44,10 @@ def stale_in(ledger: Ledger, document: Document, entry: Entry) -> list[Stale]:
         return []
     mentions: dict[str, list[Stale]] = defaultdict(list)
     for stale in sorted(suspects, key=lambda stale: stale.reference.start)[:MAX_STALE]:
-        mentions[stale.path or stale.reference.name].append(stale)
+        # A skill's links to files of its own are another rule's.
+        is_own = entry.kind == Kind.SKILL and stale.path.startswith(f"{scene.bases[0]}/")
+        if not (is_own and f"]({stale.reference.name}" in scene.body):
+            mentions[stale.path or stale.reference.name].append(stale)
     others = _left_to_other_rules(ledger, document)
     kept = (same for same in mentions.values() if not _is_excused(ledger, places, same[0], others))
     return sorted((each for same in kept for each in _asserted(places, scene, same)), key=lambda s: s.reference.start)
@@ -73,8 +75,8 @@ def _scene(project: Project, document: Document, entry: Entry) -> Scene | None:
     # What is written for people often shows their projects, and not this one.
     is_memory = entry.kind in MEMORY_KINDS or (entry.kind == Kind.DOCUMENT and not _FOR_PEOPLE.search(path))
     is_foreign = entry.origin.scope is Scope.USER or project.tree.is_outside(path) or project.is_sample(path)
-    is_foreign = is_foreign or places_in(project.tree).is_in_submodule(path) or bool(_ARCHIVED.search(path))
-    is_foreign = is_foreign or (entry.kind == Kind.IMPORT and is_record(path))
+    is_foreign = is_foreign or places_in(project.tree).is_in_submodule(path)
+    is_foreign = is_foreign or bool(_ARCHIVED.search(path) or (entry.chain and is_record(path)))
     if is_foreign or not path.lower().endswith(".md") or (is_memory and entry.when is When.NEVER):
         return None
     bases = (project.tree.parent(path), entry.origin.folder, *(() if is_portable else (project.folder, ".")))
@@ -134,16 +136,10 @@ def _line_of(scene: Scene, reference: Reference) -> str:
 
 
 def _left_to_other_rules(ledger: Ledger, document: Document) -> str:
-    """The document's imports and broken links, and the project's hooks, as they are written."""
+    """The document's imports and the project's hooks, as they are written."""
     imports = (item.mention for item in ledger.imports.values() if item.importer is document)
-    skills = (skill for skill in ledger.listing.lines if skill.document is document)
-    return "\n".join(
-        [
-            *(mention.span.text for mention in imports if not mention.in_code),
-            *(link.target for skill in skills for link in broken_links(ledger.project, skill)),
-            *(run.hook.handler.span.text for run in ledger.hooks),
-        ]
-    )
+    written = (mention.span.text for mention in imports if not mention.in_code)
+    return "\n".join([*written, *(run.hook.handler.span.text for run in ledger.hooks)])
 
 
 def _is_excused(ledger: Ledger, places: Places, stale: Stale, others: str) -> bool:

@@ -1,5 +1,6 @@
 """Which of the package scripts, make targets and just recipes that a document runs are defined nowhere."""
 
+import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -23,8 +24,6 @@ _FILES = {
 }
 TASKS = tuple(_FILES)
 _MAKEFILE_GENERATORS = ("CMakeLists.txt", "Makefile.am", "Makefile.PL")
-_SCRIPTS = deferred(r'"scripts"\s*+:\s*+\{((?:[^"}]++|"(?:[^"\\]++|\\.)*+")*+)')
-_SCRIPT = deferred(r'"((?:[^"\\]++|\\.)*+)"\s*+:\s*+"(?:[^"\\]++|\\.)*+"')
 _TARGETS = deferred(r"(?m)^ *+([^\s:=#][^:=#\n]*+):(?!:?=)(.*+)")
 _VALUE = deferred(r"(?m)^[\w-]++ *+[:+?]?=([\w \t.-]*+)")
 _INCLUDE = deferred(r"(?m)^ *+(?:-?include|import\??)[ \t]++(.*+)")
@@ -70,17 +69,25 @@ def _defined(places: Places, kind: str) -> Defined | None:
     if not 0 < len(paths) <= MAX_TASK_FILES or (kind == "make" and any(map(places.exists, _MAKEFILE_GENERATORS))):
         return None
     try:
-        text = "\n".join(places.tree.source(path).text.removeprefix(BOM) for path in paths)
+        texts = [places.tree.source(path).text.removeprefix(BOM) for path in paths]
     except UnreadableError:
         return None
     if kind == "script":
-        names = frozenset(name for block in _SCRIPTS.findall(text) for name in _SCRIPT.findall(block))
+        names = frozenset(name for text in texts for name in _scripts_in(text))
         return Defined(names) if names else None
+    text = "\n".join(texts)
     included = (word.strip("'\"").rpartition("/")[2] for line in _INCLUDE.findall(text) for word in line.split())
     read = {path.rpartition("/")[2] for path in paths}
     if any(name not in read and not name.endswith((".env", ".d")) for name in included):
         return None
     return _targets(text) if kind == "make" else Defined(frozenset(_RECIPE.findall(text)))
+
+
+def _scripts_in(package: str) -> list[str]:
+    try:
+        return list(json.loads(package)["scripts"].keys())
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return []
 
 
 def _targets(text: str) -> Defined:

@@ -13,15 +13,19 @@ MAX_MENTIONS = 500
 """In one file."""
 _REACH = 120
 _MENTION = deferred(r"(?<=[`(])[^\s`()\[\]]{1,200}\.md(?=[`)#])|(?a:(?<![\w./@-])[\w./-]{1,200}\.md\b)")
-# In these two, a NUL stands for the path.
-_ORDER = deferred(
-    r"(?i:\b(?:read|see|follow|consult|refer to)\W{0,4}\0)|\]\(\0|[见見读讀]\W{0,2}\0|参[照考]\W{0,3}\0"
-    r"|\0\W{0,2}(?:を読|を参照|(?:문서)?[을를]? ?(?:읽|참[고조]))|, \w++(?: \w++)? `\0`\.(?!\S)"
+# In these three, a NUL stands for the path. The last form of the first is the one that `slim` writes, in any language.
+_READ = deferred(
+    r"(?i:\bread\W{0,4}\0)|[读讀]\W{0,2}\0|\0\W{0,2}(?:を読|(?:문서)?[을를]? ?읽)|, \w++(?: \w++)? `\0`\.(?!\S)"
 )
-_SIGNPOST = deferred(r"(?:^\W*|[:：|→—(（]\W{0,4}|\b(?:in|at|per|and)\W{1,3}|, `)\0")
-_RECORD = deferred(
-    r"(?i)(?<![a-z])(?:change(?:log|s)|history|news|log|status|progress|archived?|legacy|plan(?:s|ning)?|roadmap|vision"
-    r"|proposals?|checklist|adrs?|decisions|rfcs?|prds?|spec(?:s|ifications?)?|templates?)(?![a-z])|20\d\d-?\d\d"
+_SEE = deferred(
+    r"(?i:\b(?:see|follow|consult|refer to)\W{0,4}\0)|\]\(\0"
+    r"|(?:[见見]|参[照考])\W{0,3}\0|\0\W{0,2}(?:を参照|[을를]? ?참[고조])"
+)
+_LISTED = deferred(r"(?:^\W*|[:：|→—(（]\W{0,4}|\b(?:in|at|per|and)\W{1,3}|, `)\0")
+_RECORD = deferred(r"(?i)(?:^|/)(?:change(?:log|s)|history|news)\.md$|(?:^|/)[._]?archived?/|20\d\d-?\d\d")
+_MAY_BE_A_RECORD = deferred(
+    r"(?i)(?<![a-z])(?:log|status|progress|legacy|plan(?:s|ning)?|roadmap|vision|proposals?|checklist|adrs?|decisions"
+    r"|rfcs?|prds?|spec(?:s|ifications?)?|templates?)(?![a-z])"
 )
 
 
@@ -53,20 +57,23 @@ def document_entries(inputs: Inputs, loaded: Iterable[Entry]) -> Iterator[Entry]
 
 
 def is_record(path: str) -> bool:
-    """A changelog, a plan or a decision says how things were or might be. In `agents/`, it says how to write one."""
+    """A changelog or a dated plan says how things were. In `agents/`, such a name is a topic."""
     return bool(_RECORD.search(path)) and "agents/" not in path
 
 
 def orders_to_read(text: str, start: int, end: int) -> bool:
     """Whether the path there is linked, follows a word for reading, or ends a clause such as `slim` writes."""
-    return bool(_ORDER.search(_around(text, start, end)))
+    around = _around(text, start, end)
+    return bool(_READ.search(around) or _SEE.search(around))
 
 
 def _pointers(text: str) -> Iterator[str]:
     """Not the files that are merely named, as in "Keep README.md short"."""
     text = "\n".join(line for line in blank_comments(text).splitlines() if ".md" in line)
     for match in islice(_MENTION.finditer(text), MAX_MENTIONS):
-        if orders_to_read(text, *match.span()) or _SIGNPOST.search(_around(text, *match.span())):
+        around = _around(text, *match.span())
+        is_offered = _SEE.search(around) or _LISTED.search(around)
+        if _READ.search(around) or (is_offered and not _MAY_BE_A_RECORD.search(match[0])):
             yield match[0]
 
 

@@ -1,23 +1,25 @@
 import posixpath
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from claude_lint.errors import UnreadableError
+from claude_lint.caches import project_cache
 from claude_lint.finding import Problem, Related
-from claude_lint.judgement.links import broken_links, links_where, path_of
-from claude_lint.ledger import Entry, When
+from claude_lint.ledger import Entry, Kind, When
 from claude_lint.ledger.entry import MEMORY_KINDS
 from claude_lint.ledger.sources.documents import is_record
+from claude_lint.project import Project
 from claude_lint.project.document import Document
 from claude_lint.project.origin import Scope
+from claude_lint.project.reader import Reader
 from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
-from claude_lint.source import BOM
-from claude_lint.syntax.markdown import LinkTarget, blocks
-from claude_lint.tree import Tree
+from claude_lint.syntax.markdown import LinkTarget, blocks, link_targets, links
 from claude_lint.wording import did_you_mean, listed, quoted
 
+_OWN_PATH = deferred(r"(?:\./)?\w[\w. /-]*\.[A-Za-z]\w{0,5}")
+_USUAL_FOLDERS = ("reference", "references", "scripts", "assets", "examples", "templates", "resources", "rules")
+_ANCHOR = deferred(r"(?:(?:id|name)=[\"']|\{#)([^\"'}\n]++)")
 _TO_A_HEADING = deferred(r"[^:#]++(?<=\.md)#(?!L\d)(.+?)(?:-\d)?")
 _NOT_A_WORD = deferred(r"[\W_]++")
 _SKILL = ".claude/skills/forms/SKILL.md"
@@ -53,51 +55,72 @@ class BrokenLink(Rule):
     )
 
     def check(self, context: Context) -> Iterator[Problem]:
-        project, tree = context.project, context.project.tree
-        for skill in context.ledger.listing.lines:
-            if broken := broken_links(project, skill):
-                first = tree.join(tree.parent(skill.path), path_of(broken[0].target))
-                guess = did_you_mean(posixpath.basename(first), tree.names(tree.parent(first)))
-                yield _problem(skill.document, skill.name, broken, "there", f"add the file, or correct the link{guess}")
         for document, entry in context.ledger.documents.items():
-            if entry.kind not in MEMORY_KINDS or not (
-                entry.when is When.NEVER or (entry.chain and is_record(entry.path))
-            ):
-                yield from _astray(tree, document, entry)
+            is_unread = entry.when is When.NEVER and entry.kind in MEMORY_KINDS
+            if "](" in document.body and not is_unread and not (entry.chain and is_record(entry.path)):
+                yield from _Links(context.project, document, entry).problems()
 
 
-def _astray(tree: Tree, document: Document, entry: Entry) -> Iterator[Problem]:
-    def place(target: str) -> str:
-        return tree.join(tree.parent(document.path), path_of(target))
+class _Links(NamedTuple):
+    project: Project
+    document: Document
+    entry: Entry
 
-    def leaves_plugin(target: str) -> bool:
-        return target.startswith("../") and tree.relative(place(target), entry.origin.folder) is None
+    def problems(self) -> Iterator[Problem]:
+        tree, targets = self.project.tree, link_targets(self.document.body)
+        if missing := self._outside_code(filter(self._is_missing, targets)):
+            first = self._place(missing[0].target)
+            guess = did_you_mean(posixpath.basename(first), tree.names(tree.parent(first)))
+            yield self._problem(missing, "there", f"add the file, or correct the link{guess}")
+        if gone := self._outside_code(filter(self._lacks_heading, targets)):
+            yield self._problem(gone, "there", "the file has no such heading: link to one that it has")
+        if outside := self._outside_code(filter(self._leaves_plugin, targets)):
+            yield self._problem(outside, "installed with the plugin", "copy it in, or link to its URL")
 
-    if gone := links_where(document.body, lambda target: _lacks_heading(tree, place(target), target)):
-        yield _problem(document, entry.name, gone, "there", "the file has no such heading: link to one that it has")
-    # A file that is only linked into the plugin has its own surroundings.
-    is_bundled = entry.origin.scope is Scope.PLUGIN and tree.relative(document.path, entry.origin.folder)
-    if is_bundled and (outside := links_where(document.body, leaves_plugin)):
-        yield _problem(document, entry.name, outside, "installed with the plugin", "copy it in, or link to its URL")
+    def _outside_code(self, targets: Iterable[str]) -> list[LinkTarget]:
+        """Only a suspect has the document parsed."""
+        suspects = set(targets)
+        found = links(self.document.body) if suspects else []
+        return list({link.target: link for link in found if link.target in suspects}.values())
+
+    def _place(self, target: str, base: str = "") -> str:
+        tree = self.project.tree
+        return tree.join(base or tree.parent(self.document.path), unquote(target.partition("#")[0]))
+
+    def _is_missing(self, target: str) -> bool:
+        tree, path = self.project.tree, unquote(target.partition("#")[0])
+        if self.entry.kind != Kind.SKILL or not _OWN_PATH.fullmatch(path):
+            return False
+        top, _, rest = path.removeprefix("./").partition("/")
+        is_own = top in _USUAL_FOLDERS or tree.is_folder(self._place(top)) if rest else top.endswith(".md")
+        bases = ("", tree.parent(self.entry.path), self.entry.origin.folder, self.project.folder)
+        return is_own and not any(tree.kind(p) or tree.is_absent(p) for p in (self._place(target, b) for b in bases))
+
+    def _lacks_heading(self, target: str) -> bool:
+        """Claude is no browser: any heading with the same words will do, whatever its punctuation."""
+        match = _TO_A_HEADING.fullmatch(unquote(target))
+        if not (match and (linked := Reader(self.project.tree, self.entry.origin).document(self._place(target)))):
+            return False
+        words = _NOT_A_WORD.split(match[1].lower())
+        return not any(all(word in heading for word in words) for heading in _headings(linked))
+
+    def _leaves_plugin(self, target: str) -> bool:
+        """A file that is only linked into the plugin has its own surroundings."""
+        tree, origin = self.project.tree, self.entry.origin
+        if origin.scope is not Scope.PLUGIN or not target.startswith("../"):
+            return False
+        return bool(tree.relative(self.document.path, origin.folder)) and not tree.relative(
+            self._place(target), origin.folder
+        )
+
+    def _problem(self, found: list[LinkTarget], lack: str, advice: str) -> Problem:
+        first, *others = (self.document.body_span(link.start, link.end) for link in found)
+        targets = listed([quoted(link.target) for link in found])
+        message = f"`{self.entry.name}` sends Claude to {targets}, which {'are' if others else 'is'} not {lack}"
+        return Problem(first, message, advice, related=tuple(Related(span, "also missing") for span in others))
 
 
-def _lacks_heading(tree: Tree, path: str, target: str) -> bool:
-    """Claude is no browser: any heading with the same words will do, whatever its punctuation."""
-    if match := _TO_A_HEADING.fullmatch(unquote(target)):
-        with suppress(UnreadableError):
-            text, words = tree.source(path).text.removeprefix(BOM).lower(), _NOT_A_WORD.split(match[1].lower())
-            headings = (_NOT_A_WORD.sub("", block.content) for block in blocks(text) if block.kind == "heading")
-            is_anchor = any(f"{mark}{match[1].lower()}" in text for mark in ('="', "='", "{#"))
-            return not (is_anchor or any(all(word in heading for word in words) for heading in headings))
-    return False
-
-
-def _problem(document: Document, name: str, links: list[LinkTarget], lack: str, advice: str) -> Problem:
-    spans = [document.body_span(link.start, link.end) for link in links]
-    targets = listed([quoted(link.target) for link in links])
-    return Problem(
-        spans[0],
-        f"`{name}` sends Claude to {targets}, which {'are' if links[1:] else 'is'} not {lack}",
-        advice,
-        related=tuple(Related(span, "also missing") for span in spans[1:]),
-    )
+@project_cache(64)
+def _headings(document: Document) -> list[str]:
+    titles = (block.content for block in blocks(document.body) if block.kind == "heading")
+    return [_NOT_A_WORD.sub("", title.lower()) for title in (*titles, *_ANCHOR.findall(document.body))]

@@ -51,8 +51,8 @@ class DeadReference(Rule):
     the tools of a plugin's own server start with `mcp__plugin_PLUGIN_SERVER__`. Only a person can invoke a skill
     with `disable-model-invocation`: it cannot be preloaded, and an instruction to use it cannot be followed.
 
-    A skill that is simply not here is a note, since it may be someone's own. A tool that may be new, or that
-    Claude Code once had, is not reported. The fix corrects a near miss. It is unsafe because it changes what is permitted.
+    A skill that is simply not here is a note, since it may be someone's own. A tool that may be new, or that Claude
+    Code once had, is not reported. The fix corrects a near miss. It is unsafe because it changes what is permitted.
     """
 
     name = "dead-reference"
