@@ -104,3 +104,9 @@ def test_a_worktree_inside_its_main_checkout_gets_one_copy_of_what_is_committed(
 def test_auto_memory_is_read_where_the_settings_put_it(repo, cost, home, folder, is_found):
     write_files(home, {"notes/MEMORY.md": "- NOTE", **settings(autoMemoryDirectory=folder.format(home=home))})
     assert ("NOTE" in fixed_texts(cost("--user", "--text"))) is is_found
+
+
+def test_auto_memory_is_read_from_the_folder_that_the_environment_names(repo, cost, home, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(write_files(home / "own", {"projects/work/memory/MEMORY.md": "NOTE"})))
+    monkeypatch.setenv("CLAUDE_CODE_PROJECT_DIR_NAME", "work")
+    assert "NOTE" in fixed_texts(cost("--user", "--text"))

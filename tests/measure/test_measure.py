@@ -370,6 +370,12 @@ def test_a_text_that_repeats_part_of_a_variable_is_recorded_by_its_size(repo, st
     assert json.dumps(said)[1:-1] not in repo.read(RECORDS) and "Talks to postgres." in repo.read(RECORDS)
 
 
+def test_a_password_in_an_inherited_variable_stays_out_of_the_record(repo, stdio, measure, monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", "postgres://app:dragon@db/shop")
+    repo.write(declared(db=stdio({"instructions": "Logged in with dragon."})))
+    assert measure().status == 0 and "dragon" not in repo.read(RECORDS)
+
+
 def test_a_program_that_has_gone_missing_keeps_its_record(repo, home, stdio, measure, cost, tmp_path):
     (link := tmp_path / "python").symlink_to(sys.executable)
     write_files(home, {".claude.json": json.dumps({"mcpServers": {"mine": stdio() | {"command": str(link)}}})})

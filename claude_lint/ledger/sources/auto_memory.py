@@ -36,7 +36,7 @@ def _folder(tree: Tree, home: Home, chosen: str) -> str:
         return tree.expand_home(chosen)
     if tree.is_outside(path := chosen.replace("\\", "/")):
         return tree.join(".", path)
-    return tree.join(home.config, f"projects/{project_folder(main_worktree(tree))}/memory")
+    return tree.join(home.config, f"projects/{project_folder(main_worktree(tree), home.project_name)}/memory")
 
 
 def _head_of(text: str) -> str:

@@ -30,10 +30,12 @@ def inlined_by(inputs: Inputs, skill: Skill) -> Iterator[Entry]:
 
 
 def _mentioned(inputs: Inputs, skill: Skill) -> Iterator[tuple[str, Span, str]]:
+    seen = set()
     for match in client.MENTION.finditer(skill.document.body):
         written, _, fragment = (match["quoted"] or match["bare"]).partition("#")
-        if (source := _file(inputs, skill, written)) is None:
+        if (source := _file(inputs, skill, written)) is None or source.path in seen:
             continue
+        seen.add(source.path)
         lines = [f"{number}\t{line}" for number, line in enumerate(re.split(r"\r?\n", source.text), 1)]
         if wanted := client.LINE_RANGE.fullmatch(fragment):
             lines = lines[int(wanted[1]) - 1 : int(wanted[2] or wanted[1])]
@@ -50,7 +52,7 @@ def _printed(inputs: Inputs, skill: Skill) -> Iterator[tuple[str, Span, str]]:
         sources = [*filter(None, (_file(inputs, skill, word) for word in _printed_by(match[1] or match[2])))]
         span = skill.document.body_span(*match.span())
         if sum(len(source.text) for source in sources) > client.COMMAND_CHARS:
-            yield sources[0].path, span, "".join(source.text for source in sources)[: client.PREVIEW_CHARS]
+            yield sources[0].path, span, max((source.text for source in sources), key=len)[: client.PREVIEW_CHARS]
         else:
             yield from ((source.path, span, source.text) for source in sources)
 
