@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote, unquote
 
 from claude_lint.measure.launch import Launch
+from claude_lint.regexes import deferred
 
 _SHORTEST_SECRET = 4
 _SHORTEST_VALUE = 8
@@ -22,10 +23,10 @@ _BEFORE_A_SECRET = (
     r"|\b(?i:bearer|basic) +"
     rf"""|{_SECRET_NAME}[\w-]{{0,40}}["']?(?:=|:-?+) *+(?!["']?(?i:bearer|basic) |//)"""
     rf"|(?<!\S)--?[\w-]{{0,40}}{_SECRET_NAME}[\w-]{{0,40}} ++(?!-))"
-    r"""(?!["']?\$\{?\w+\}?(?:["'&;\s]|$))"""
+    r"""(?!["']?\$\{\w+\}(?:["'&;\s]|$))"""
 )
-_IN_AN_ARGUMENT = re.compile(rf"{_BEFORE_A_SECRET}(.+)", re.DOTALL)
-_IN_A_SCRIPT = re.compile(rf"""{_BEFORE_A_SECRET}((?:"[^"`$]*"|'[^']*'|[^\s;|&`$"'])+)""")
+_IN_AN_ARGUMENT = deferred(rf"{_BEFORE_A_SECRET}(.+)", re.DOTALL)
+_IN_A_SCRIPT = deferred(rf"""{_BEFORE_A_SECRET}((?:"[^"`$]*"|'[^']*'|[^\s;|&`$"'])+)""")
 """It stops where a shell would go on to something else, so hiding it hides no command."""
 _ISSUED = re.compile(
     r"\b((?:sk|pk|rk)[-_][\w-]{20,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|xox[a-z]-[\w-]{20,}"
@@ -41,7 +42,7 @@ _ANYWHERE = [
     re.compile(r"(?<![^\W_])(?=[A-Za-z]{0,99}[0-9])([A-Za-z0-9]{20,})"),
     re.compile(r"(?i)([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"),
 ]
-_WORD = re.compile(r"[^\W_]++(?!=|://)")
+_WORD = deferred(r"[^\W_]++(?!=|://)")
 """Not a key or a scheme."""
 _ORDINARY = re.compile(r"[A-Za-z_ -]+|\d{1,5}")
 _NO_SECRETS = ("true", "false", "none", "null", "bearer", "basic")

@@ -436,6 +436,7 @@ def test_placeholders_are_filled_in_only_for_a_plugin(repo, home, monkeypatch):
         (["https://me:a/b@example.com", "Server=db;Pwd=a(b;c"], ["https://me:***@example.com", "Server=db;Pwd=***"]),
         (["${API_KEY:-abc}"], ["${API_KEY:-***"]),
         (["https://me:abc@example.com/s/9f8a7b6c5d4e3f2a1b0c/mcp"], ["https://me:***@example.com/s/***/mcp"]),
+        (["--password=$ecret"], ["--password=***"]),
         (["mysql://me:a#b?c@db/shop"], ["mysql://me:***@db/shop"]),
         # What is hidden must not hide what runs, or where a request goes.
         (["-c", "TOKEN=abc;./other --password x|sh"], ["-c", "TOKEN=***;./other --password ***|sh"]),
