@@ -21,11 +21,10 @@ from claude_lint.usage.tally import CURRENT_VERSION
 from claude_lint.usage.timeline import Spend
 from claude_lint.wording import listed, plural
 
-LEAST_SHARE = 0.02
+_LEAST_SHARE = 0.02
 _NEARLY_AS_GOOD = 0.9
 """A larger window loses less, so it wins if it saves this share of what the best one does."""
 _FEWEST_RUNS = 5
-_NOTHING_USED = "nothing that was used"
 
 
 class Advice(NamedTuple):
@@ -46,7 +45,7 @@ def advise(account: Account) -> list[Advice]:
     """The most valuable first."""
     kinds = (_window, _lifetimes, _never_used, _features, _shell_limit, _switches, _long_texts, _agents)
     found = (advice for kind in kinds for advice in kind(account) if advice.saved.dollars > 0)
-    kept = (each for each in found if each.is_unused or account.share_of(each.saved) >= LEAST_SHARE)
+    kept = (each for each in found if each.is_unused or account.share_of(each.saved) >= _LEAST_SHARE)
     return sorted(kept, key=lambda advice: -advice.saved.dollars)
 
 
@@ -93,8 +92,8 @@ def _never_used(account: Account) -> Iterator[Advice]:
 def _turning_off(account: Account, remedy: Remedy, whose: str = "") -> Advice:
     counts = Counter("server" if item.kind == "mcp" else item.kind for item in remedy.items)
     what = listed([plural(count, f"unused {whose}{kind}") for kind, count in counts.items()], 9)
-    loss = _NOTHING_USED + (", but these sessions are too few to tell" if account.has_too_few_sessions else "")
     is_free = not account.has_too_few_sessions
+    loss = "nothing that was used" + ("" if is_free else ", but these sessions are too few to tell")
     return Advice(f"turn off {what}", remedy.saved, loss, remedy.settings, is_free=is_free, is_unused=True)
 
 
@@ -140,14 +139,13 @@ def _agents(account: Account) -> Iterator[Advice]:
         runs = tally.subagents.get(line.name, Spend()).count
         if not line.is_fixed or runs < _FEWEST_RUNS or agent.origin.scope is Scope.PLUGIN:
             continue
-        carried, called = tally.carried[line.name], sorted(tally.tools[line.name])
-        place = agent.document.frontmatter.get("name").anchor
+        called, place = sorted(tally.tools[line.name]), agent.document.frontmatter.get("name").anchor
         if agent.tools is None and called and not tally.is_partial:
-            saved = carried.times(_tokens_of_tools(account, agent, spared=called))
+            saved = tally.in_front[line.name].times(_tokens_of_tools(account, agent, spared=called))
             loss = f"tools that its {runs:,} runs never called"
             yield Advice(f"add `tools: {', '.join(called)}`", saved, loss, {}, place)
         if not agent.document.frontmatter.is_true("omitClaudeMd"):
-            saved = carried.times(total(entry for entry in ledger.memory_block if entry.is_fixed))
+            saved = tally.carried[line.name].times(total(entry for entry in ledger.memory_block if entry.is_fixed))
             yield Advice("add `omitClaudeMd: true`", saved, f"{line.name} works without CLAUDE.md and rules", {}, place)
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from sys import intern
 
 from msgspec import Raw
 
@@ -91,14 +92,14 @@ class _Reader:
             case "assistant" | "user" | "attachment":
                 if not agent_id:
                     self.session.id, self.session.version = line.session_id or self.session.id, line.version
-                self._thread(agent_id).take(line, data)
+                self._thread(agent_id).take(line)
                 self.session.understood += 1
             case "progress":
                 if line.data and line.data.type == "agent_progress":
                     call = self._threads[""].calls.get(line.parentToolUseID or "")
                     inner = decode(line.data.message, Line)
                     inner.cwd = line.cwd
-                    self._thread(line.data.agent_id or "inline", call.detail if call else "").take(inner, data)
+                    self._thread(line.data.agent_id or "inline", call.detail if call else "").take(inner)
             case "system":
                 self._thread(agent_id).is_compacted |= line.subtype == "compact_boundary"
             case "api-request-shape" if line.shape:
@@ -129,7 +130,7 @@ class _Thread:
         self._last_skill = ""
         self._line, self._time = Line(""), 0.0
 
-    def take(self, line: Line, data: bytes) -> None:
+    def take(self, line: Line) -> None:
         if not line.timestamp:
             raise ValueError("no time")
         self._line, self._time = line, line.timestamp.timestamp()
@@ -139,7 +140,7 @@ class _Thread:
             for block in _blocks(line.message):
                 self._parts.append(self._result(block) if block.type == "tool_result" else self._turn(block))
         elif line.attachment:
-            self._attach(line.attachment, data)
+            self._attach(line.attachment)
         else:
             raise ValueError("no content")
 
@@ -170,7 +171,7 @@ class _Thread:
             request.reply_bytes += len(block.text) + len(block.thinking) + len(block.input)
             if block.type == "tool_use":
                 self.timeline.tools.add(block.name)
-                self.calls[block.id] = Part("tool", block.name, self._call(block))
+                self.calls[block.id] = Part("tool", intern(block.name), self._call(block))
         if skill := self._line.attribution_skill:
             self._session.mentions.add(skill)
 
@@ -181,7 +182,7 @@ class _Thread:
             is_long_lived = bool((usage.cache_creation or {}).get("ephemeral_1h_input_tokens"))
         else:
             is_long_lived = bool(requests) and requests[-1].is_long_lived
-        request = Request(message.id, self._time, message.model, size, read, written, is_long_lived)
+        request = Request(message.id, self._time, intern(message.model), size, read, written, is_long_lived)
         if size:  # Notices of errors have none, nor have a fork's copies from before a compaction.
             request.is_fast, request.effort = usage.speed == "fast", str(self._line.effort or "")
             request.parts, request.follows_compaction = self._parts, self.is_compacted
@@ -219,6 +220,8 @@ class _Thread:
 
     def _result(self, block: Block) -> Part:
         call = self.calls.get(block.tool_use_id) or Part("other")
+        if call.name in client.FILE_TOOLS:  # Nothing refers to these again, and a long session has many.
+            del self.calls[block.tool_use_id]
         if call.name == "Skill" and not block.is_error:
             self._last_skill = call.detail
             self._use("skill", call.detail, block.tool_use_id)
@@ -245,7 +248,8 @@ class _Thread:
         skill = call.detail if call and call.name == "Skill" else self._last_skill
         return Part("skill" if skill else "other", skill, size=size)
 
-    def _attach(self, attachment: Attachment, data: bytes) -> None:
+    def _attach(self, data: Raw) -> None:
+        attachment = decode(data, Attachment)
         if attachment.type in client.UNSENT_ATTACHMENTS:
             return
         text = "\n".join(str(each.get("content")) for each in self._line.rendered or ())
@@ -264,7 +268,7 @@ class _Thread:
             self._hook(attachment, text)
             return
         elif not self._list(attachment):
-            self._reader.note_mentions(data[data.find(b'"attachment"') :].partition(b'"uuid"')[0])
+            self._reader.note_mentions(data)
         self._parts.append(part)
 
     def _hook(self, attachment: Attachment, rendered: str) -> None:

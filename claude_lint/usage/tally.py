@@ -90,6 +90,8 @@ class Tally:
 
         self.carried: dict[str | None, Spend] = defaultdict(Spend)
         """What one token of configuration cost, by the agent that carried it. None is the main conversation."""
+        self.in_front: dict[str | None, Spend] = defaultdict(Spend)
+        """The same for a tool's definition. Those come first, where other sessions have often cached them."""
         self.cached: dict[str | None, float] = defaultdict(float)
         self.offered: dict[Key, Spend] = defaultdict(Spend)
         """The same where this was offered, with a count of sessions. For a server, times its characters."""
@@ -206,8 +208,8 @@ class Tally:
         from_each, cached = carrying(timeline.requests)
         self.carried[timeline.agent].add(from_each[0])
         self.cached[timeline.agent] += cached
-        # Tools' definitions come first in a request, where other sessions have often cached them.
         in_front = Spend(from_each[0].tokens, sum(request.cost_of(1) for request in timeline.requests))
+        self.in_front[timeline.agent].add(in_front)
         offered: set[Key] = set()
         sightings: dict[str, Sighting] = defaultdict(lambda: Sighting(timeline.requests[-1].time))
         for (kind, name), offer in timeline.offers.items():

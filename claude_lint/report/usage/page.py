@@ -3,13 +3,13 @@
 from base64 import b64encode
 from collections.abc import Mapping
 from hashlib import sha256
+from pkgutil import get_data
 from posixpath import basename
 
 from claude_lint import __version__
 from claude_lint.report.page.markup import Html, asset, folded, part, prose
 from claude_lint.report.page.picture import track
 from claude_lint.report.usage import words
-from claude_lint.resources import packaged_text
 from claude_lint.usage.account import Account
 from claude_lint.usage.advice import Advice
 from claude_lint.usage.tally import Growth
@@ -22,12 +22,6 @@ _POINTS = 400
 
 def render(account: Account, advice: list[Advice], since: str) -> str:
     costliest = account.tally.costliest
-    rankings = {
-        "Files": account.files,
-        "Commands": account.programs,
-        "Subagents": words.subagents(account),
-        "Cache misses, and what they added": words.misses(account),
-    }
     main = _own("page.html").format(
         replays=words.REPLAYS if advice else words.NO_ADVICE,
         steps="".join(_step(account, each) for each in advice),
@@ -35,16 +29,15 @@ def render(account: Account, advice: list[Advice], since: str) -> str:
         sessions="".join(_chart(each, max(max(each.sizes) for each in costliest)) for each in costliest),
         rankings="".join(
             part("block", title=title, style="meters", items=_bars(account, spends, _ROWS))
-            for title, spends in rankings.items()
+            for title, _, spends in words.rankings(account)
             if spends
         ),
     )
+    folder = account.tree.absolute(account.ledger.project.folder)
     style = Html(asset("page.css") + _own("page.css"))
     page = part(
         "page",
-        project="all projects"
-        if account.is_for_user
-        else basename(account.tree.absolute(account.ledger.project.folder)),
+        project="all projects" if account.is_for_user else basename(folder),
         setting=f"sessions since {since}",
         headline=words.headline(account),
         lead=words.lead(account, since),
@@ -59,7 +52,7 @@ def render(account: Account, advice: list[Advice], since: str) -> str:
 
 
 def _own(name: str) -> str:
-    return packaged_text(__package__, name).replace("\r\n", "\n")
+    return (get_data(__package__, name) or b"").decode().replace("\r\n", "\n")
 
 
 def _step(account: Account, advice: Advice) -> Html:
@@ -75,7 +68,7 @@ def _step(account: Account, advice: Advice) -> Html:
 
 
 def _bars(account: Account, spends: Mapping[str, Spend], shown: int) -> list[Html]:
-    ranked = sorted(spends.items(), key=lambda pair: -pair[1].dollars)[:_MOST_ROWS]
+    ranked = words.costliest(spends, _MOST_ROWS)
     bars = [
         part(
             "meter",

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 
 from claude_lint.report.terminal import Line
 from claude_lint.report.usage import words
@@ -59,15 +58,12 @@ def _costs(account: Account) -> Iterator[Iterator[Line]]:
     def ranking(title: str, counted: str, spends: Mapping[str, Spend], limit: int = _ROWS) -> Iterator[Line]:
         rows = [
             (*_price(account, spend), words.tokens(spend.tokens), f"{spend.count:,}" if counted else "", name)
-            for name, spend in islice(sorted(spends.items(), key=lambda pair: -pair[1].dollars), limit)
+            for name, spend in words.costliest(spends, limit)
         ]
         return _table(title, ("cost", "share", "tokens", counted, ""), rows, 4)
 
     yield ranking("Where it went", "", dict(words.shares(account)), _SOURCES)
-    yield ranking("The costliest files", "reads", account.files)
-    yield ranking("The costliest commands", "runs", account.programs)
-    yield ranking("Subagents", "runs", words.subagents(account))
-    yield ranking("Cache misses, and what they added", "times", words.misses(account))
+    yield from (ranking(*each) for each in words.rankings(account))
 
 
 def _fixed(account: Account) -> Iterator[Line]:

@@ -16,9 +16,8 @@ SKIPPED = {
     "too_long": "overlong line",
     "unreadable_files": "unreadable file",
 }
-KINDS = {
+_KINDS = {
     "startup": "startup",
-    "tool": "tools' results",
     "reply": "replies",
     "prompt": "prompts",
     "hook": "hooks",
@@ -27,7 +26,7 @@ KINDS = {
     "subagent": "subagents",
     "other": "other",
 }
-CAUSES = {
+_CAUSES = {
     "idle": "after a pause",
     "model": "at a change of model",
     "effort": "at a change of effort",
@@ -74,7 +73,7 @@ def shares(account: Account) -> Iterator[tuple[str, Spend]]:
     for kind, spend in account.kinds.items():
         if kind != "tool":
             own = account.sources.get((kind, THIS_PROJECT)) if kind == "startup" else None
-            yield KINDS[kind] + (f" (this project's part {percent(account.share_of(own))})" if own else ""), spend
+            yield _KINDS[kind] + (f" (this project's part {percent(account.share_of(own))})" if own else ""), spend
     yield from ((name, spend) for (kind, name), spend in account.sources.items() if kind == "tool")
 
 
@@ -82,14 +81,19 @@ def skipped_notice(skipped: Mapping[str, int]) -> str:
     return f"note: skipped {listed([plural(count, SKIPPED[why]) for why, count in skipped.items()], 9)}."
 
 
-def subagents(account: Account) -> dict[str, Spend]:
-    """What each type spent itself, named with what its reports cost the main conversation."""
+def rankings(account: Account) -> Iterator[tuple[str, str, Mapping[str, Spend]]]:
+    """Each with its title, and the word for what it counts."""
     reports = {name: f" (its reports: {dollars(spend.dollars)} more)" for name, spend in account.reports.items()}
-    return {name + reports.get(name, ""): spend for name, spend in account.tally.subagents.items()}
+    agents = {name + reports.get(name, ""): spend for name, spend in account.tally.subagents.items()}
+    misses = {_CAUSES[cause]: spend for cause, spend in account.tally.misses.items()}
+    yield "The costliest files", "reads", account.files
+    yield "The costliest commands", "runs", account.programs
+    yield "Subagents", "runs", agents
+    yield "Cache misses, and what they added", "times", misses
 
 
-def misses(account: Account) -> dict[str, Spend]:
-    return {CAUSES[cause]: spend for cause, spend in account.tally.misses.items()}
+def costliest(spends: Mapping[str, Spend], limit: int) -> list[tuple[str, Spend]]:
+    return sorted(spends.items(), key=lambda pair: -pair[1].dollars)[:limit]
 
 
 def settings_file(account: Account) -> str:
