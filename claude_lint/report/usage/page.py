@@ -24,7 +24,7 @@ def render(account: Account, advice: list[Advice], since: str) -> str:
     costliest = account.tally.costliest
     main = _own("page.html").format(
         replays=words.REPLAYS if advice else words.NO_ADVICE,
-        steps="".join(_step(account, each) for each in advice),
+        steps="".join(_step(account, each, since) for each in advice),
         shares="".join(_bars(account, dict(words.shares(account)), 2 * _ROWS)),
         sessions="".join(_chart(each, max(max(each.sizes) for each in costliest)) for each in costliest),
         rankings="".join(
@@ -55,8 +55,8 @@ def _own(name: str) -> str:
     return (get_data(__package__, name) or b"").decode().replace("\r\n", "\n")
 
 
-def _step(account: Account, advice: Advice) -> Html:
-    command = "claude-lint usage --apply" + " --all" * account.is_for_user
+def _step(account: Account, advice: Advice, since: str) -> Html:
+    command = f"claude-lint usage --since {since} --apply" + " --all" * account.is_for_user
     return part(
         "step",
         title=prose(words.change(account, advice)),
