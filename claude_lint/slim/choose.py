@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import groupby, islice
 from typing import NamedTuple
 
+from claude_lint.judgement.frontmatter import find_damage
 from claude_lint.judgement.generated import is_generated
 from claude_lint.judgement.imports import ALONE_ON_LINE
 from claude_lint.judgement.relevance import Relevance
@@ -25,7 +26,6 @@ from claude_lint.slim.pointer import names_an_occasion, occasion_for, parts_of, 
 from claude_lint.slim.references import citations_in
 from claude_lint.slim.reloading import commit_share
 from claude_lint.slim.units import Unit, is_in_rules, is_rule, main_sections_of, stem_of, whole_file
-from claude_lint.source import Span
 from claude_lint.syntax.patterns import PathScope
 from claude_lint.wording import listed
 
@@ -74,7 +74,7 @@ class Chooser:
         room = MAX_PASSAGES
         for file in self.files:
             room -= len(file.passages)
-            reason = self._why_left_alone(file.span, limits) or "it lies past the limit of sections" * (room < 0)
+            reason = self._why_left_alone(file, limits) or "it lies past the limit of sections" * (room < 0)
             self.pinned |= dict.fromkeys(file.passages, reason) if reason else pinned(ledger, file, limits.pinning)
 
     def candidates(self) -> Iterator[Candidate]:
@@ -87,10 +87,13 @@ class Chooser:
                 candidate = self._candidate(section)
                 yield from [candidate] if candidate else self._runs_in(section)
 
-    def _why_left_alone(self, span: Span, limits: Limits) -> str:
-        if span.path in limits.excluded:
+    def _why_left_alone(self, file: Unit, limits: Limits) -> str:
+        source = file.span.source
+        if source.path in limits.excluded:
             return EXCLUDED
-        return "the file is generated" if is_generated(span.source) else self._cutter.why_it_stays(span.path)
+        if is_rule(file.entry) and (damage := find_damage(document_of(source), Kind.RULE)):
+            return f"{damage.what}; `claude-lint` says how to mend that"
+        return "the file is generated" if is_generated(source) else self._cutter.why_it_stays(source.path)
 
     def _runs_in(self, unit: Unit) -> Iterator[Candidate]:
         """Where a unit must stay, its longer subsections may still be worth a look."""
@@ -141,10 +144,7 @@ class Chooser:
         if self._cutter.is_read_by_other_tools(unit.span.path) or (unit.is_file and not is_rule(unit.entry)):
             return None
         scope = self._scoper.scope_of(unit.passages, self._model, is_file=unit.is_file)
-        if not scope or not scope.is_inferred:
-            return scope
-        is_local = unit.is_file or self._model.concerns_few_files(unit.passages) >= LIKELY
-        return scope if is_local and self._commit_share(scope.patterns) <= _MOST_COMMITS else None
+        return None if scope and scope.is_inferred and self._commit_share(scope.patterns) > _MOST_COMMITS else scope
 
     def _to_document(self, unit: Unit) -> Move:
         move, imports = self._move(unit), self._cutter.importers.get(unit.span.path, ())

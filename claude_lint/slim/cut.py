@@ -11,7 +11,7 @@ from claude_lint.client.memory import OTHER_TOOLS_FILES
 from claude_lint.errors import UnreadableError
 from claude_lint.judgement.imports import ALONE_ON_LINE
 from claude_lint.judgement.relevance.features import is_main
-from claude_lint.ledger import Entry, Ledger, When
+from claude_lint.ledger import Entry, Kind, Ledger, When
 from claude_lint.ledger.entry import MEMORY_KINDS
 from claude_lint.project.document import Document
 from claude_lint.slim.plan import MAX_WHEN_CHARS, Destination, Move, MoveError, digest_of
@@ -81,7 +81,8 @@ class Cutter:
         self.entries: dict[str, Entry] = {}
         """Each file that text can be moved out of, by its real path."""
         for entry in sorted(ledger.entries, key=lambda entry: not entry.is_fixed):
-            if entry.document and (entry.when is not When.NEVER or entry.kind in ("skill", "command")):
+            is_read = entry.when is not When.NEVER or entry.kind in (Kind.SKILL, Kind.COMMAND)
+            if entry.document and is_read and entry.kind is not Kind.DOCUMENT:
                 self.entries.setdefault(entry.real_path, entry)
         self.importers = ledger.memory.shared_startup_imports
         self.digest_of = cache(digest_of)

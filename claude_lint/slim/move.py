@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from claude_lint.client.extensions import FOREIGN_SCOPE_KEYS
 from claude_lint.finding import apply_edits
-from claude_lint.judgement.scope.declared import repaired
 from claude_lint.ledger import Entry, Ledger
 from claude_lint.ledger.entry import MEMORY_KINDS
 from claude_lint.ledger.passages import unit_level
@@ -115,9 +114,7 @@ class _Mover:
         text = self._references.adjusted(document, document.source.span(0, len(document.source.text)), document.path)
         if placement.to is not Destination.RULE or document.scope:
             return text
-        if (mended := repaired(adjusted := Document(Source("", text)))).scope:
-            return mended.source.text
-        return apply_edits([set_paths(adjusted, placement.patterns)])[""]
+        return apply_edits([set_paths(Document(Source("", text)), placement.patterns)])[""]
 
     def _stub(self, placement: Placement, before: str) -> str:
         """What takes the place of a cut: the heading that stays, the pointer, and then the other lines that stay."""

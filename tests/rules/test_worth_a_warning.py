@@ -31,7 +31,7 @@ def test_a_large_rule_must_be_clearly_over(repo, severities, lines, severity):
 def test_a_large_rule_that_could_be_scoped_gets_one_warning(repo, severities):
     rows = "".join(f"| `GET /orders/{n}` | an order |\n" for n in range(250))
     repo.write({**FILES, ".claude/rules/api.md": f"{API}\n| Route | Returns |\n|---|---|\n{rows}"})
-    assert severities() == {"large-rule": "warning"}
+    assert severities() == {"large-rule": "note", "unscoped-rule": "warning"}
 
 
 def test_a_short_copy_matters_only_in_a_small_configuration(repo, severities):

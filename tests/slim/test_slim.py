@@ -73,10 +73,9 @@ def test_rules_keep_their_names_and_their_pointers_share_a_heading(repo, slim):
     "opening",
     [
         "---\nglobs: src/api/**\n---\n# Money\n\n",
-        "# Money\n\n---\npaths: src/api/**\n---\n\n",
         "# Money\n\nThis applies to `src/api/**`.\n\n",
     ],
-    ids=["other-key", "misplaced", "sentence"],
+    ids=["other-key", "sentence"],
 )
 def test_a_declared_scope_is_used_and_needs_no_pointer(opening, repo, slim, cost):
     slim({"CLAUDE.md": BASICS, ".claude/rules/money.md": opening + TABLE}, "--apply")
@@ -97,16 +96,17 @@ def test_a_section_of_commands_is_never_scoped(slim):
     assert slim({"CLAUDE.md": f"{BASICS}## Tests\n\n{fixtures}"})["moves"][0]["to"] == "rule"
     report = slim({"CLAUDE.md": f"{BASICS}## Tests\n\n{commands}"})
     assert [move["to"] for move in (*report["moves"], *report["doubtful"])] == ["doc"]
+    report = slim({"CLAUDE.md": f"{BASICS}## Tests\n\n```bash\n{fixtures}```\n"})
+    assert "rule" not in [move["to"] for move in (*report["moves"], *report["doubtful"])]
 
 
-NEVER = TABLE.replace("Rows for each page", "Never log it")
+NEVER = TABLE.replace("Rows for each page", "Never log it", 14)
 GLOBS = "---\nglobs: src/api/**\n---\n"
 
 
 @pytest.mark.parametrize(
     ("files", "doubt"),
     [
-        ({"CLAUDE.md": BASICS + REFERENCE.replace(TABLE, NEVER)}, "it is largely prohibitions"),
         ({"CLAUDE.md": BASICS + REFERENCE.replace("| Meaning", "| Do not")}, "it is largely prohibitions"),
         ({".claude/rules/limits.md": GLOBS + NEVER}, "it is largely prohibitions"),
         ({"CLAUDE.md": BASICS + REFERENCE.replace("\n", " (MANDATORY)\n", 1)}, "it says that it is mandatory"),
@@ -228,6 +228,7 @@ NOTICES = (
         {"CLAUDE.md": BASICS + REFERENCE, ".claude-lint.toml": 'exclude = ["CLAUDE.md"]\n'},
         {"CLAUDE.md": BASICS + REFERENCE, ".claude-lint.toml": '[per-file-ignores]\n"CLAUDE.md" = ["MEM0"]\n'},
         {"CLAUDE.local.md": BASICS + REFERENCE},
+        {"CLAUDE.md": BASICS, ".claude/rules/a.md": f"# Data\n\n---\npaths: src/api/**\n---\n\n{RELEASE}"},
     ],
 )
 def test_what_is_left_alone(files, slim):

@@ -2,12 +2,11 @@
 
 import re
 
-from claude_lint.finding import apply_edits
-from claude_lint.judgement.frontmatter import find_damage, misspelt_keys
+from claude_lint.judgement.frontmatter import misspelt_keys
 from claude_lint.ledger import Kind
 from claude_lint.project.document import Document
 from claude_lint.regexes import deferred
-from claude_lint.source import Source, Span
+from claude_lint.source import Span
 from claude_lint.syntax.patterns import patterns_in
 
 _OPENING_CHARS = 500
@@ -20,17 +19,8 @@ _STATEMENT = deferred(
 _PLACE = deferred(r"""[`"']([\w.*{},/\[\]@-]*(?:\*[\w.*{},/-]*|/))[`"']""")
 
 
-def repaired(document: Document) -> Document:
-    """With its frontmatter where and as Claude Code reads it, if an edit can make it so."""
-    damage = find_damage(document, Kind.RULE)
-    if not (damage and damage.edits):
-        return document
-    return Document(Source(document.path, apply_edits(damage.edits)[document.path]))
-
-
 def keyed_patterns(document: Document) -> list[str]:
-    """Under `paths`, even a misplaced or misspelt one, or under another tool's key."""
-    document = repaired(document)
+    """Under `paths`, even a misspelt one, or under another tool's key."""
     misspelt = (key for key, meant in misspelt_keys(document, Kind.RULE).items() if meant == "paths")
     written = (patterns_in(document.frontmatter.get(key)) for key in ("paths", *misspelt, document.foreign_scope_key))
     return [pattern.text.removeprefix("./") for pattern in next(filter(None, written), ())]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from claude_lint.judgement.prohibitions import PROHIBITION
 from claude_lint.judgement.relevance import Relevance
+from claude_lint.judgement.relevance.features import shape_of
 from claude_lint.judgement.scope.declared import keyed_patterns, stated_patterns
 from claude_lint.judgement.scope.places import Layout, Place
 from claude_lint.judgement.scope.topics import Title, Topic, vocabulary
@@ -23,6 +24,8 @@ from claude_lint.syntax.patterns import FileIndex, PathScope
 _PLAUSIBLE = 0.3
 _LIKELY = 0.55
 """That the text is for few files, by the model. The looser a title's match, the more it needs."""
+_SURE = 0.9
+"""That it can leave. Tables about a folder read more like reference than like conventions."""
 _MAX_KEYWORDS = 2
 _MAX_AREAS = 5
 _MAX_PATTERNS = 12
@@ -63,7 +66,8 @@ class Scoper:
         if is_file and (stated := stated_patterns(first.span)) and all(map(self.layout.has_match, stated[0])):
             return Proposal(stated[0], "says which files it applies to", is_inferred=False, statement=stated[1])
         chance = model.concerns_few_files(passages)
-        if chance < _PLAUSIBLE or _is_needed_beforehand(passages):
+        is_lookup = is_file and chance >= _PLAUSIBLE / 2 and model.can_leave(passages) >= _SURE
+        if not (chance >= _PLAUSIBLE or is_lookup) or _is_needed_beforehand(passages):
             return None
         names = reversed(entry.path.rpartition("rules/")[2].removesuffix(".md").split("/")) if is_file else ()
         proposal = self.named_by([*names, first.heading], text.text, is_loose=may_guess and chance >= _LIKELY)
@@ -124,7 +128,9 @@ class Scoper:
 def _is_needed_beforehand(passages: Sequence[Passage]) -> bool:
     """A scoped rule loads only once a file is read, which is too late for it."""
     prose = [block.content for passage in passages for block in passage.blocks if block.kind == "paragraph"]
-    return 3 * sum(bool(_NEEDED_BEFOREHAND.search(text)) for text in prose) > len(prose)
+    if 3 * sum(bool(_NEEDED_BEFOREHAND.search(text)) for text in prose) > len(prose):
+        return True
+    return 4 * sum(shape_of(each)["commands"] for each in passages) > sum(len(each.span.text) for each in passages)
 
 
 def _sources(cited: Iterable[Place]) -> list[Place]:
