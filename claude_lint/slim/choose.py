@@ -29,7 +29,7 @@ from claude_lint.slim.units import Unit, is_in_rules, is_rule, main_sections_of,
 from claude_lint.syntax.patterns import PathScope
 from claude_lint.wording import listed
 
-SURE = 0.7
+SURE = 0.65
 LIKELY = 0.5
 _PLAUSIBLE = 0.35
 """Enough where the author has named the files."""
