@@ -29,7 +29,7 @@ _LONE_TAG = deferred(
 _FENCED = deferred(r"[^\n`~]*+(?:```|~~~)[^\n]*+\n?(?P<inside>(?s:.*?))(?:^[ \t>]*+[`~]{3,}+\s*+)?", re.MULTILINE)
 _LABEL = deferred(r"\*\*[^*\n]{1,80}\*\*[:：]?")
 _DEFINITION = deferred(r"^ {0,3}\[(?P<label>[^\]\n^]{1,200})\]: *<?(?P<target>[^\s>]++).*\n?", re.MULTILINE)
-_ADDRESS = deferred(r"(?<=\]\()[^)\n]++|(?<=\]: )\S++")
+_ADDRESS = deferred(r"""(?<=\]\()[^)\n]++|(?<=\]: )\S++|(?:(?<=\bsrc=["'])|(?<=\bhref=["']))[^"'\n]++""")
 _FILE_WORD = deferred(r"(?<!\S)(?=\S*?(?:@|\.md\b))(?:\\ |\S)++")
 _TARGET = deferred(r"\]\(\s{0,9}(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,99}\)){1,500}+))")
 _LINK = deferred(r"(`{1,3})[^`\n]{1,500}+\1|" + _TARGET.pattern)
@@ -192,5 +192,5 @@ def _definitions(text: str) -> list[re.Match[str]]:
 
 def without_references(line: str) -> str:
     """The line less its link targets, imports and Markdown files' paths, which change when text moves."""
-    line = _ADDRESS.sub("", line) if "]" in line else line
+    line = _ADDRESS.sub("", line) if "]" in line or "=" in line else line
     return " ".join((_FILE_WORD.sub("", line) if "@" in line or ".md" in line else line).split())

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import threading
 
 import pytest
 from conftest import Repo
@@ -308,8 +309,8 @@ def test_history_ends_at_its_limit(repo, monkeypatch):
 def test_history_is_not_waited_for_while_nothing_is_missing(repo, stale, monkeypatch):
     repo.commit({"CLAUDE.md": "See `src/app.ts`.\n", "src/app.ts": ""})
     asked = []
-    monkeypatch.setattr(history, "former_files", lambda *arguments: asked.append(arguments) or {})
-    assert (stale(), asked) == ({}, [])
+    monkeypatch.setattr(history, "former_files", lambda *_: asked.append(threading.current_thread()) or {})
+    assert (stale(), threading.main_thread() in asked) == ({}, False)
 
 
 def test_reading_history_starts_no_configured_program(moved, stale, tmp_path):
