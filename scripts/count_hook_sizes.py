@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from claude_lint.hooks import COSTLY_EVENTS
+from claude_lint.client.events import PROMPT_SUBMIT, SESSION_START
 from claude_lint.ledger import Survey
 from claude_lint.ledger.sources.hooks import HookRun
 from claude_lint.tree.disk import DiskTree
@@ -32,7 +32,8 @@ def main() -> None:
         runs = [run for ledger in ledgers for run in ledger.hooks if run.can_fire and run.hook.type == "command"]
         seconds.append((time.process_time() - started, checkout.name))
         for run in runs:
-            counts["start and prompt" if run.hook.event in COSTLY_EVENTS else "other events"][size_of(run)] += 1
+            is_fixed = run.hook.event in (SESSION_START, PROMPT_SUBMIT)
+            counts["start and prompt" if is_fixed else "other events"][size_of(run)] += 1
     print(f"{'':16}", *(f"{size:>10}" for size in (*SIZES, "total")))
     for events, count in (*counts.items(), ("all", sum(counts.values(), Counter[str]()))):
         print(f"{events:16}", *(f"{count[size]:10}" for size in SIZES), f"{count.total():10}")

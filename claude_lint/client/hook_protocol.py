@@ -18,8 +18,8 @@ FILE_TOOLS = ("Read", "Edit", "MultiEdit", "Write")
 
 PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"
 """Set for the hooks of a plugin, and to the skill's folder for those of a skill. Not for an agent's or a command's."""
-SKILL_FOLDER = "CLAUDE_SKILL_DIR"
-"""Filled in where a skill's body names it, but never for a hook."""
+SET_FOR_HOOKS = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_DATA", "CLAUDE_CONFIG_DIR")
+"""The other folders that a hook may find in its environment. CLAUDE_SKILL_DIR is only for a skill's body."""
 
 GUARD_DECISIONS = {
     "PreToolUse": '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny"}}',

@@ -1,29 +1,20 @@
-"""What a command hook puts in the model's context, worked out without running it.
+"""What a command hook puts in the model's context, worked out from its syntax. Nothing is run.
 
-`languages` lowers shell, Python, JavaScript and jq to the few nodes of `program`. `evaluator` follows one path through
-those nodes, with `library` standing in for the outside world. `search` tries paths until it has the longest, and
-`delivery` says what the client does with the output. `losses`, `guards` and `inputs` look in those paths for a hook
-that cannot do its job. `reading` notes what was read, and `memo` remembers by that.
+`languages` reads shell, Python, JavaScript and PowerShell into the same few `facts`. `flow` follows them once, and
+leaves a `trace` of what is printed before each exit. `delivery` says what Claude Code does with that, and `analysis`
+sizes it. `losses`, `guards` and `inputs` look in the trace for a hook that cannot do its job.
 """
 
-from claude_lint.hooks.injection import Bound, BrokenScript, Injection, Invocation, Loss, MissingInput
-from claude_lint.hooks.limits import COSTLY_EVENTS, Allowance
-from claude_lint.hooks.memo import Memo
-from claude_lint.tree import Tree
+from claude_lint.hooks.injection import Bound, BrokenScript, Fault, Injection, Invocation, MissingInput
 
-__all__ = [
-    "COSTLY_EVENTS",
-    "Allowance",
-    "Bound",
-    "BrokenScript",
-    "Injection",
-    "Invocation",
-    "Loss",
-    "Memo",
-    "MissingInput",
-    "analyse",
-]
+__all__ = ["Bound", "BrokenScript", "Fault", "Injection", "Invocation", "Memo", "MissingInput"]
 
 
-def analyse(invocation: Invocation, tree: Tree, allowance: Allowance | None = None) -> Injection:
-    return Memo().analyse(invocation, tree, allowance or Allowance())
+class Memo:
+    """The files that hooks read. `ledger.sources.hooks.files_read` replaces it."""
+
+    def __init__(self) -> None:
+        self.read: set[str] = set()
+
+    def files_read(self) -> set[str]:
+        return self.read

@@ -5,9 +5,11 @@ from typing import Literal, NamedTuple
 
 from claude_lint.source import Span
 
+Channel = Literal["stdout", "context", "stderr"]
+
 
 class Invocation(NamedTuple):
-    """One command hook, as the client would start it."""
+    """One command hook, as Claude Code would start it."""
 
     event: str
     command: str
@@ -16,12 +18,14 @@ class Invocation(NamedTuple):
     folder: str = "."
     """The working directory and $CLAUDE_PROJECT_DIR, as a tree path."""
     plugin_root: str | None = None
+    """A plugin's folder, or a skill's."""
     is_async: bool = False
     env: tuple[tuple[str, str], ...] = ()
     """The variables that `env` in settings gives to hooks."""
     is_powershell: bool = False
     has_own_failure_policy: bool = False
     """`onFailure` or `asyncRewake` changes what its exit status does."""
+    is_in_plugin: bool = False
 
 
 class Bound(StrEnum):
@@ -31,14 +35,12 @@ class Bound(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Loss(NamedTuple):
-    """Text that is meant for the model, or a refusal, that does not get where it should."""
-
+class Fault(NamedTuple):
     reason: str
     remedy: str
-    is_certain: bool
-    """False where the text may be meant for a person, as plain stdout often is."""
     evidence: Span | None = None
+    is_certain: bool = True
+    """False for lost text that may be meant for a person, as plain stdout often is."""
 
 
 class MissingInput(NamedTuple):
@@ -52,7 +54,7 @@ class MissingInput(NamedTuple):
 
 class BrokenScript(NamedTuple):
     path: str
-    fault: Literal["missing", "not-executable", "crlf", "bom", "absolute"]
+    fault: Literal["missing", "not-executable", "crlf", "bom", "absolute", "personal", "beside"]
 
 
 class Injection(NamedTuple):
@@ -60,10 +62,12 @@ class Injection(NamedTuple):
 
     bound: Bound = Bound.EXACT
     text: str = ""
-    """The part that can be worked out, on the longest branch, trimmed and capped as the client would."""
+    """The most that can be worked out, trimmed and capped as Claude Code would."""
+    certain: str = ""
+    """The part that arrives in every ordinary run."""
     unseen_chars: int = 0
-    """With AT_MOST: an allowance for short values that only a run would show, such as a date or `git log -5`."""
-    channel: Literal["stdout", "context", "stderr"] = "stdout"
+    """An allowance for short values that only a run would show, such as a date or `git log -5`."""
+    channel: Channel = "stdout"
     uncapped_chars: int = 0
     """The length before the cap, where the cap cut it."""
     cause: str = ""
@@ -72,13 +76,20 @@ class Injection(NamedTuple):
     """With OPEN_ENDED: a diff, a log, an install, a test run or a recursive listing."""
     evidence: Span | None = None
     """The place in a script that prints most, or prints `cause`. None for an inline command."""
-    scripts: tuple[str, ...] = ()
-    """The repository's scripts that the command starts, sources or imports."""
     is_rare: bool = False
     """The text is the reason for a refusal, or for a failed check, which other runs do not send."""
-    losses: tuple[Loss, ...] = ()
-    toothless: Loss | None = None
+    scripts: tuple[str, ...] = ()
+    """The repository's scripts that the command starts, sources or imports."""
+    printed_files: tuple[str, ...] = ()
+    """The other files that it reads."""
+    loss: Fault | None = None
+    """Why text that is meant for the model does not reach it."""
+    toothless: Fault | None = None
     """Why a hook that means to block does not."""
+    loop: Fault | None = None
+    """Why a hook may keep Claude from ever stopping."""
     missing_inputs: tuple[MissingInput, ...] = ()
     broken_script: BrokenScript | None = None
     """Set only where the command certainly cannot start its script."""
+    relative_paths: tuple[str, ...] = ()
+    """The scripts that the command names from the current folder, as it writes them."""

@@ -1,12 +1,11 @@
-"""Variables, arguments and fields that a script takes for the hook's input, and that the client never supplies."""
+"""Variables, arguments and fields that a script takes for the hook's input, and that Claude Code never supplies."""
 
 import re
 
-from claude_lint.client.hook_protocol import EVENT_FIELDS, FILE_TOOLS, PLUGIN_ROOT, SKILL_FOLDER
-from claude_lint.hooks.injection import Invocation, MissingInput
-from claude_lint.hooks.scripts import Scripts
+from claude_lint.client.hook_protocol import EVENT_FIELDS, FILE_TOOLS, PLUGIN_ROOT, SET_FOR_HOOKS
+from claude_lint.hooks.injection import MissingInput
+from claude_lint.hooks.trace import Trace
 from claude_lint.regexes import deferred
-from claude_lint.source import BOM
 
 Field = tuple[str, ...]
 """The keys that lead to a value in the input."""
@@ -24,77 +23,66 @@ GUESSES: dict[Field, re.Pattern[str]] = {
     ("agent_type",): deferred(r"(?:sub)?agentname|subagenttype"),
 }
 PLAIN_VARIABLE = deferred(r"(?i)(?:tool|user)_\w+|file(?:_?paths?)?|(?:edited|changed|modified)_files?|prompt")
-FIRST_ARGUMENT = deferred(
-    r"""^(\w+)="?\$\{?1\b(?!:-[^}])|\b(\w+) = (?:Path\()?(?:sys\.argv\[1\]|process\.argv\[2\])""", re.M
+WHOLE_INPUT = deferred(r"(?:hook|event)?(?:input|payload|json)(?:json|data)?")
+FOLDER_VARIABLE = deferred(r"""(?:^|[\s"'])\$\{?(\w+)\}?"?/""")
+NAMED_LIKE_A_ROOT = deferred(
+    r"CLAUDE_\w+|(?:PROJECT|WORKSPACE|PLUGIN|REPO|SKILL)_?(?:DIR|ROOT|PATH|FOLDER)|workspace\w+"
 )
-FOLDER_VARIABLE = deferred(rf"""\$\{{?({PLUGIN_ROOT}|{SKILL_FOLDER})\}}?"?/""")
 
 
-class InputsAsked:
-    """What the paths through one hook have asked for. A guessed name is empty, as it is in a real run."""
+def find_missing(trace: Trace) -> tuple[MissingInput, ...]:
+    if folder := _missing_folder(trace):
+        return (folder,)
+    missing: dict[str, MissingInput] = {}
+    for asked, place in trace.asked.items():
+        meant = _meant(trace, asked)
+        if meant is None or _is_a_fallback(trace, asked, meant):
+            continue
+        name = "an argument" if asked.startswith("argument") else asked
+        remedy = f"read `.{'.'.join(meant)}` from the JSON on stdin" if meant else "read the JSON on stdin"
+        missing.setdefault(name, MissingInput(name, remedy, FILE_TOOLS if name == ".tool_input.path" else (), place))
+    return tuple(missing.values())[:MAX_GUESSES]
 
-    def __init__(self, invocation: Invocation) -> None:
-        self._invocation = invocation
-        self.fields: dict[str, Field] = {}
-        """By the mark of the gap that stands for each."""
-        self.was_stdin_read = False
-        self.without_arguments: set[str] = set()
-        """The text of each script that the hook's command starts with no arguments."""
-        self._guesses: dict[str, tuple[Field, str]] = {}
-        """By the name to report: what was meant, and the word to look for in the script."""
 
-    def is_guessed_variable(self, name: str) -> bool:
-        is_named_like_input = name.startswith("CLAUDE_") or PLAIN_VARIABLE.fullmatch(name)
-        return bool(is_named_like_input) and self._note(f"${name}", name.removeprefix("CLAUDE_"), name)
-
-    def is_guessed_field(self, field: Field) -> bool:
-        if field == ("tool_input", "path"):  # some tools have it
-            self._note(".tool_input.path", "path", "path")
-            return False
-        is_guess = field[:-1] == () or (field[:-1] == ("tool_input",) and field[-1] in ("filePath", "filepath"))
-        is_real = field[0] in EVENT_FIELDS.get(self._invocation.event, ()) and len(field) == 1
-        return is_guess and not is_real and self._note("." + ".".join(field), field[-1], field[-1])
-
-    def note_inline_argument(self) -> None:
-        self._note("an argument", "input", "$1")
-
-    def _note(self, name: str, guess: str, word: str) -> bool:
-        folded, offered = guess.replace("_", "").lower(), EVENT_FIELDS.get(self._invocation.event, ())
-        for field, pattern in GUESSES.items():
-            if field[0] in offered and pattern.fullmatch(folded):
-                self._guesses.setdefault(name, (field, word))
-                return True
-        return False
-
-    def missing(self, scripts: Scripts) -> tuple[MissingInput, ...]:
-        """A guess does no harm where the script also looks in the right place."""
-        if folder := self._missing_folder():
-            return (folder,)
-        read = set(self.fields.values())
-        if (
-            self.was_stdin_read and read <= {()} and not any(name[0] == "." for name in self._guesses)
-        ):  # in some way that was not followed
-            return ()
-        for script in sorted(self.without_arguments):
-            for match in FIRST_ARGUMENT.finditer(script.removeprefix(BOM)):
-                self._note("an argument", match[1] or match[2], match[0])
-        return tuple(
-            MissingInput(
-                name,
-                f"read `.{'.'.join(meant)}` from the JSON on stdin",
-                FILE_TOOLS if name == ".tool_input.path" else (),
-                scripts.mention(word, is_key=name[0] == "."),
-            )
-            for name, (meant, word) in [*self._guesses.items()][:MAX_GUESSES]
-            if meant not in read and (name.startswith((".", "$CLAUDE_")) or not self.was_stdin_read)
-        )
-
-    def _missing_folder(self) -> MissingInput | None:
-        invocation = self._invocation
-        line = " ".join([invocation.command, *(invocation.args or ())])
-        given = {*dict(invocation.env), *([PLUGIN_ROOT] if invocation.plugin_root else [])}
-        for name in FOLDER_VARIABLE.findall(line):
-            if name not in given and line.count(name) == FOLDER_VARIABLE.findall(line).count(name):
-                meant = PLUGIN_ROOT if invocation.plugin_root else "CLAUDE_PROJECT_DIR"
-                return MissingInput(f"${name}", f"start the path at `${{{meant}}}`")
+def _meant(trace: Trace, asked: str) -> Field | None:
+    """The part of the input that a name was a guess at."""
+    offered = EVENT_FIELDS.get(trace.invocation.event, ())
+    if asked[0] == ".":
+        is_guess = asked[1:] not in offered and bool(re.fullmatch(r"\.\w+|\.tool_input\.(?:file[pP]ath|path)", asked))
+    else:
+        is_guess = asked.startswith(("$CLAUDE_", "argument ")) or bool(PLAIN_VARIABLE.fullmatch(asked[1:]))
+    if not is_guess:
         return None
+    word = re.split(r"[. $]", asked)[-1].removeprefix("CLAUDE_").replace("_", "").lower()
+    guesses = (field for field, pattern in GUESSES.items() if field[0] in offered and pattern.fullmatch(word))
+    return next(guesses, () if asked[0] != "." and WHOLE_INPUT.fullmatch(word) else None)
+
+
+def _is_a_fallback(trace: Trace, asked: str, meant: Field) -> bool:
+    """A guess does no harm where the script also looks in the right place."""
+    if asked[0] == ".":
+        return all(trace.mentions(_as_key(key)) for key in meant)
+    if "stdin" not in trace.asked:
+        return bool(trace.doubt) and not asked.startswith("$CLAUDE_")
+    return not asked.startswith("$CLAUDE_") or trace.mentions(_as_key("|".join(("tool_input", *meant))))
+
+
+def _as_key(pattern: str) -> str:
+    return rf"""["'.{{] ?(?:{pattern})\b"""
+
+
+def _missing_folder(trace: Trace) -> MissingInput | None:
+    invocation = trace.invocation
+    line = " ".join([invocation.command, *(invocation.args or ())])
+    names = FOLDER_VARIABLE.findall(line)
+    for name in names[:MAX_GUESSES]:
+        is_unset = f"${name}" in trace.asked or (invocation.args and name == PLUGIN_ROOT and not invocation.plugin_root)
+        if (
+            is_unset
+            and NAMED_LIKE_A_ROOT.fullmatch(name)
+            and name not in SET_FOR_HOOKS
+            and line.count(name) == names.count(name)
+        ):
+            meant = PLUGIN_ROOT if invocation.plugin_root else "CLAUDE_PROJECT_DIR"
+            return MissingInput(f"${name}", f"start the path at `${{{meant}}}`")
+    return None

@@ -1,76 +1,77 @@
 """Text that a hook means for the model, on a channel that does not reach it."""
 
-from claude_lint.client.events import EVENTS, Event
+from claude_lint.client.events import EVENTS
 from claude_lint.hooks import tone
-from claude_lint.hooks.gaps import known_part
-from claude_lint.hooks.injection import Invocation, Loss
-from claude_lint.hooks.state import Analysis
-from claude_lint.hooks.trial import Trial
-from claude_lint.regexes import deferred
+from claude_lint.hooks.delivery import Outcome
+from claude_lint.hooks.facts import STDERR, STDOUT
+from claude_lint.hooks.injection import Fault
+from claude_lint.hooks.trace import Said, Trace
+from claude_lint.hooks.values import known_part
 
-REACHES_THE_MODEL = deferred(r"""additionalContext|["'](?:block|deny)["']|(?i:exit|return|code|status)\w*[ (=:]+2\b""")
+REACHES_THE_MODEL = r"""additionalContext|["'](?:block|deny)["']|(?i:exit|return|code|status)\w{0,20}[ (=:]{1,9}2\b"""
 USE_JSON = "print it as JSON, in `hookSpecificOutput.additionalContext`"
 PRINT_TO_STDERR = ("cargo", "go ", "make")
 """Checkers whose failure does reach the model on status 2."""
 
 
-def find_losses(analysis: Analysis, trials: list[Trial], is_complete: bool) -> tuple[Loss, ...]:
-    # A script that gets it right on one path knows the protocol: its other paths are for other clients, or impossible.
-    if any(trial.delivery.channel == "context" for trial in trials):
-        return ()
-    if not is_complete and analysis.scripts.say(REACHES_THE_MODEL):
-        return ()
-    has_delivered = any(trial.delivery.text for trial in trials)
-    can_exit_2 = any(trial.status == 2 or trial.checker.startswith("make") for trial in trials)
-    found: dict[str, Loss] = {}
-    for trial in {(trial.status, trial.stdout, trial.stderr): trial for trial in trials}.values():
-        loss = trial.delivery.loss or (
-            None if has_delivered else _results(analysis, trial, can_exit_2) or _words(analysis, trial)
-        )
-        if loss and (loss.reason not in found or loss.is_certain > found[loss.reason].is_certain):
-            found[loss.reason] = loss._replace(evidence=loss.evidence or trial.evidence)
-    return tuple(found.values())
+def find(trace: Trace, outcomes: list[Outcome]) -> Fault | None:
+    # A script that gets it right once knows the protocol: the rest is for other tools, or for a person.
+    if any(each.delivery.channel == "context" for each in outcomes):
+        return None
+    for each in outcomes:
+        if loss := each.delivery.loss:
+            printed = (said.place for said in trace.said if said.channel == STDOUT and "{" in said.text[-1])
+            return loss._replace(evidence=next(printed, None))
+    is_heard = any(each.delivery.text or each.ending.status == 2 for each in outcomes)
+    if (trace.doubt or not is_heard) and trace.mentions(REACHES_THE_MODEL):
+        return None
+    heard = [each.ending for each in outcomes if each.delivery.text or each.delivery.accepted]
+    lost = []
+    for index, said in trace.stranded(heard):
+        statuses = {each.ending.status or 0 for each in outcomes if index in each.ending.said}
+        status = 2 if 2 in statuses else min(statuses, default=0)
+        if statuses and (said.channel == STDOUT or status != 2):
+            lost.append(_results(trace, said, is_heard) or _words(trace, said, status))
+    return max(filter(None, lost), key=lambda loss: loss.is_certain, default=None)
 
 
-def _results(analysis: Analysis, trial: Trial, can_exit_2: bool) -> Loss | None:
+def _results(trace: Trace, said: Said, can_exit_2: bool) -> Fault | None:
     """A test run or a linter after an edit is there to tell the model what it broke."""
-    invocation = analysis.invocation
-    if invocation.event not in ("PostToolUse", "SubagentStop") or trial.delivery.accepted:
+    gap = next((gap for gap in trace.gaps_in("".join(said.text)) if gap.checker), None)
+    if gap is None or trace.invocation.event not in ("PostToolUse", "SubagentStop"):
         return None
-    printed = trial.stdout if trial.status == 2 else trial.stdout + trial.stderr
-    gap = next((gap for gap in analysis.gaps.within(printed) if gap.checker), None)
-    if gap is None or (can_exit_2 and gap.checker.startswith(PRINT_TO_STDERR)):
+    if gap.checker.startswith(PRINT_TO_STDERR if can_exit_2 else "make"):
         return None
-    remedy = USE_JSON if invocation.is_async else "on failure, print them to stderr and exit with status 2"
-    return Loss(f"the results of `{gap.checker}` are printed where the model does not look", remedy, True, gap.place)
+    remedy = USE_JSON if trace.invocation.is_async else "on failure, print them to stderr and exit with status 2"
+    return Fault(f"the results of `{gap.checker}` are printed where the model does not look", remedy, gap.place)
 
 
-def _words(analysis: Analysis, trial: Trial) -> Loss | None:
-    invocation = analysis.invocation
-    event = EVENTS.get(invocation.event, Event())
-    stdout, stderr = known_part(trial.stdout), known_part(trial.stderr)
-    if trial.delivery.accepted or stdout.lstrip().startswith("{"):
-        return None
-    if invocation.event == "PostCompact" and tone.reminds(stdout):
-        return Loss("PostCompact adds nothing to the context", "print it from SessionStart, matching `compact`", True)
-    if not event.takes_context:
+def _words(trace: Trace, said: Said, status: int) -> Fault | None:
+    name, is_async = trace.invocation.event, trace.invocation.is_async
+    event, text = EVENTS[name], known_part(said.text[-1])
+    reminds = tone.reminds(text) and not text.lstrip().startswith("{")
+    if name == "PostCompact" and reminds and said.channel == STDOUT:
+        return Fault(
+            "PostCompact adds nothing to the context", "print it from SessionStart, matching `compact`", said.place
+        )
+    if not event.takes_context or not (reminds or (said.channel == STDOUT and tone.is_prose(text))):
         return None
     # When the turn is over or the session has yet to start, a reminder may well be for a person.
-    is_for_the_model = event.is_tool_event or invocation.event in ("SubagentStop", "SubagentStart", "UserPromptSubmit")
-    if tone.reminds(stdout) or tone.is_prose(stdout):
-        return _lost_stdout(invocation, event, trial.status, is_for_the_model and tone.reminds(stdout))
-    if invocation.event != "SessionStart" and trial.status != 2 and tone.reminds(stderr):
-        remedy = "print it to stdout" if event.takes_stdout and not invocation.is_async else USE_JSON
-        reason = f"stderr does not reach the model on status {trial.status}"
-        return Loss(reason, remedy, is_for_the_model, trial.stderr_evidence)
-    return None
-
-
-def _lost_stdout(invocation: Invocation, event: Event, status: int, is_certain: bool) -> Loss:
-    if invocation.is_async:
-        return Loss("plain stdout of an async hook never reaches the model", USE_JSON, is_certain)
-    if status == 2 and event.takes_stderr:
-        return Loss("on exit 2 the model gets stderr, not stdout", "print it to stderr", True)
+    is_certain = reminds and (event.is_tool_event or name in ("SubagentStop", "SubagentStart", "UserPromptSubmit"))
+    if said.channel == STDERR:
+        remedy = "print it to stdout" if event.takes_stdout and not is_async else USE_JSON
+        fault = Fault(f"stderr does not reach the model on status {status}", remedy, said.place, is_certain)
+        return None if name == "SessionStart" else fault
+    if is_async:
+        return Fault("plain stdout of an async hook never reaches the model", USE_JSON, said.place, is_certain)
+    if status == 2:
+        return (
+            Fault("on exit 2 the model gets stderr, not stdout", "print it to stderr", said.place)
+            if event.takes_stderr
+            else None
+        )
     if event.takes_stdout:
-        return Loss(f"stdout is dropped, because the hook exits with status {status}", "exit with status 0", False)
-    return Loss(f"plain stdout of a {invocation.event} hook never reaches the model", USE_JSON, is_certain)
+        return Fault(
+            f"stdout is dropped, because the hook exits with status {status}", "exit with status 0", said.place, False
+        )
+    return Fault(f"plain stdout of a {name} hook never reaches the model", USE_JSON, said.place, is_certain)

@@ -12,8 +12,8 @@ REFUSAL = deferred(
 BLOCKED = deferred(r"^\W*BLOCK(?:ED)?\b", re.M)
 OWN_TROUBLE = deferred(
     r"(?i)install|not (?:found|available|set|running)|no such|unavailable|\brequire[ds]\b|\bpars(?:e|ing)|json|usage:"
-    r"|could ?n.t|could not|unable to|failed to|no input|missing|unexpected|exception|timed out|skipp|hook error"
-    r"|見つかりません|スキップ|未找到|未安装|跳过|설치"
+    r"|did not|could ?n.t|could not|unable to|failed to|no input|missing|unexpected|exception|timed out|skipp"
+    r"|hook error|見つかりません|スキップ|未找到|未安装|跳过|설치"
 )
 ADVICE = deferred(
     r"(?i)\b(?:warn|remind|remember|forget|consider|suggest|tip\b|hint\b|note:)|⚠|💡|警告|注意|提醒|建议|경고"
@@ -27,6 +27,10 @@ DEMAND = deferred(
 MIN_MESSAGE_LETTERS = 12
 MIN_PROSE_LETTERS = 240
 MIN_SENTENCE_LETTERS = 50
+
+
+def is_message(text: str) -> bool:
+    return _letters(text) >= MIN_MESSAGE_LETTERS
 
 
 def refuses(text: str) -> bool:
@@ -43,14 +47,13 @@ def demands(text: str) -> bool:
 
 def objects(text: str) -> bool:
     """It is a complaint that is neither mere advice, nor about the script's own needs."""
-    return _letters(text) >= MIN_MESSAGE_LETTERS and not (OWN_TROUBLE.search(text) or ADVICE.search(text))
+    return is_message(text) and not (OWN_TROUBLE.search(text) or ADVICE.search(text))
 
 
 def reminds(text: str) -> bool:
     """It tells its reader to do or to mind something, where a log only says what happened."""
     return not OWN_TROUBLE.search(text) and any(
-        _letters(line) >= MIN_MESSAGE_LETTERS
-        and (DEMAND.search(line) or (ADVICE.search(line) and "failed" not in line))
+        is_message(line) and (DEMAND.search(line) or (ADVICE.search(line) and "failed" not in line))
         for line in text.split("\n")
     )
 

@@ -1,98 +1,117 @@
-"""The values that are not plain data, and the state of a process."""
+"""What is known of a value: a few options, each plain data, with the shortest first and the longest last.
 
-from typing import NamedTuple
+Text that only a run would show is a gap, written as one private-use character, its mark. So a partly known text is an
+ordinary string, and joining, trimming and JSON carry its gaps along with no code of their own.
+"""
 
-from claude_lint.hooks.limits import check_size
-from claude_lint.hooks.program import Lambda, Value
-from claude_lint.source import Span
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
+from claude_lint.hooks.facts import Define
+from claude_lint.hooks.injection import Bound
+from claude_lint.regexes import deferred
+from claude_lint.source import Source, Span
 
-class Path(str):
-    """A `pathlib.Path`: a string that `/` joins, and that a folder listing gives."""
-
-
-class Class(dict[str, Value]):
-    """Calling it gives a copy of its members."""
-
-
-class Regex(NamedTuple):
-    source: str
-    flags: str = ""
-
-
-class Bindings:
-    def __init__(self, parent: "Bindings | None" = None, *, is_sealed: bool = False) -> None:
-        self.variables: dict[str, Value] = {}
-        self.parent = parent
-        self.is_sealed = is_sealed
-        """Assignments do not get out, as from a subshell."""
-
-    def holder(self, name: str, *, to_write: bool = False) -> "Bindings":
-        """The nearest scope that has the name, or else the outermost."""
-        scope = self
-        while name not in scope.variables and scope.parent and not (to_write and scope.is_sealed):
-            scope = scope.parent
-        return scope
-
-    def get(self, name: str) -> Value:
-        return self.holder(name).variables.get(name)
-
-    def set(self, name: str, value: Value) -> None:
-        self.holder(name, to_write=True).variables[name] = value
+Value = list[Any]
+MAX_OPTIONS = 8
+MAX_CHARS = 1_000_000
+FIRST_MARK = 0x100000
+MARK = deferred(f"[{chr(FIRST_MARK)}-\U0010ffff]")
+LINE_CHARS = 80
+NO, UNLIKELY, MAYBE, LIKELY, YES = range(-2, 3)
+"""Whether a test holds. The usual run takes the likely arm: no failure, and no switch in the environment."""
+ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": "", **{each: each for each in "\\\"'`$"}}
 
 
+class LimitError(Exception):
+    """The script is past a limit."""
+
+
+class Gap(NamedTuple):
+    cause: str = ""
+    bound: Bound = Bound.AT_MOST
+    chars: int = LINE_CHARS // 2
+    """With AT_MOST."""
+    is_large: bool = False
+    checker: str = ""
+    """The test runner or linter whose results it is."""
+    field: tuple[str, ...] | None = None
+    """For a part of the hook's input, the keys that lead to it."""
+    usual: str | None = None
+    """What it holds in the usual run, as far as a test can tell. "?" is any text."""
+    items: tuple[str, ...] = ()
+    """For a loop's variable, all that it stands for."""
+    place: Span | None = None
+
+
+class Status(NamedTuple):
+    """The result of a test or a command."""
+
+    holds: int
+    code: int | None = 0
+    """None where another program decides."""
+    checker: str = ""
+    child: Any = None
+    """The script that ended with it."""
+
+
+@dataclass(eq=False, repr=False)
 class Function:
-    def __init__(self, code: Lambda, scope: Bindings) -> None:
-        self.code = code
-        self.scope = scope
+    define: Define
+    scopes: tuple[int, ...]
+    source: Source | None
 
 
-class Stream:
-    """A pipe, a file or a standard stream."""
+class Outside(NamedTuple):
+    """Something that the script does not define, by its dotted name."""
 
-    def __init__(self, text: str = "") -> None:
-        self.text = text
-        self.loudest: tuple[int, Span | None] = (0, None)
-
-    def write(self, text: str, place: Span | None) -> None:
-        check_size(len(self.text) + len(text))
-        self.text += text
-        if len(text) > self.loudest[0]:
-            self.loudest = len(text), place
-
-    def read(self) -> str:
-        text, self.text = self.text, ""
-        return text
+    name: str
 
 
-class Process:
-    def __init__(self, folder: str, streams: dict[int, Stream], environment: dict[str, str]) -> None:
-        self.folder = folder
-        self.streams = streams
-        self.environment = environment
-        self.language = "shell"
-        self.argv = ["sh"]
-        self.status: int | str = 0
-        """Of the last command: a number, or a gap."""
-        self.options: set[str] = set()
-        """The shell's, such as `errexit`."""
-        self.is_testing = False
-        self.at_exit = ""
-        """The code of the shell's EXIT trap."""
-        self.modules: dict[str, Value] = {}
-        self.import_folders: list[str] = []
-        self.callbacks: list[tuple[str, Function]] = []
-
-    def fork(self) -> "Process":
-        child = Process(self.folder, dict(self.streams), dict(self.environment))
-        child.language, child.argv, child.status = self.language, self.argv, self.status
-        child.options, child.is_testing = set(self.options), self.is_testing
-        return child
+def size(option: Any) -> int:
+    length = len(option if isinstance(option, str) else repr(option))
+    if length > MAX_CHARS:
+        raise LimitError("a very long value")
+    return length
 
 
-class JumpError(Exception):
-    """A return, break, continue, raise or exit on its way out."""
+def either(options: Iterable[Any]) -> Value:
+    distinct: Value = []
+    for option in options:
+        if not any(type(option) is type(other) and option == other for other in distinct[-MAX_OPTIONS:]):
+            distinct.append(option)
+    distinct.sort(key=size)
+    return distinct[:1] + distinct[1:][1 - MAX_OPTIONS :]
 
-    def __init__(self, kind: str, value: Value = None) -> None:
-        self.kind = kind
-        self.value = value
+
+def combined(combine: Callable[..., Any], *values: Value) -> Value:
+    """The shortest options go together, and so do the longest. Other pairings are not tried."""
+    count = max(map(len, values), default=1)
+    return either(combine(*(value[min(turn, len(value) - 1)] for value in values)) for turn in range(count))
+
+
+def has_gap(option: object) -> bool:
+    return isinstance(option, str) and not option.isascii() and MARK.search(option) is not None
+
+
+def is_gap(option: object) -> bool:
+    """Whether nothing is known of it, white space aside."""
+    return isinstance(option, str) and has_gap(option) and not known_part(option).strip()
+
+
+def is_object(text: str) -> bool:
+    return text.lstrip("\ufeff \t\r\n").startswith("{") and text.rstrip().endswith("}")
+
+
+def known_part(text: str) -> str:
+    return MARK.sub("", text).encode(errors="replace").decode()
+
+
+def whole_number(option: object) -> int | None:
+    return int(str(option)) if isinstance(option, int | str) and re.fullmatch(r"-?\d{1,9}", str(option)) else None
+
+
+def unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", lambda match: ESCAPES.get(match[1], match[0]), text, flags=re.S)

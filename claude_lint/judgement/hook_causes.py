@@ -3,7 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from claude_lint.finding import Problem, Related
+from claude_lint.ledger import Ledger
+from claude_lint.ledger.sources.hooks import HookRun
 from claude_lint.source import Span
+
+
+def runs_in(ledger: Ledger) -> list[HookRun]:
+    """A hook that one fault keeps from firing is still searched for others."""
+    return [] if ledger.project.settings.hooks_are_disabled else ledger.hooks
 
 
 def evidence(span: Span | None, label: str) -> tuple[Related, ...]:

@@ -28,6 +28,10 @@ class Hook(NamedTuple):
         return self.handler.get("type").string
 
     @property
+    def asks_a_model(self) -> bool:
+        return self.type in ("prompt", "agent")
+
+    @property
     def args(self) -> tuple[str, ...] | None:
         return tuple(arg.string for arg in self.handler.get("args").items) if "args" in self.handler.members else None
 

@@ -4,8 +4,9 @@ import json
 import shlex
 
 import pytest
+from hook_helpers import analyse
 
-from claude_lint.hooks import Bound, Invocation, analyse
+from claude_lint.hooks import Bound, Invocation
 from claude_lint.tree.memory import MemoryTree
 
 PROSE = "Before you edit a handler, read its tests and keep each change small enough to review.\n" * 5
@@ -40,12 +41,12 @@ def context(event="SessionStart", text="hello", **fields):
 )
 def test_what_arrives(event, command, text, channel):
     injection = inject(command, event)
-    assert (injection.bound, injection.text, injection.channel, injection.losses) == (Bound.EXACT, text, channel, ())
+    assert (injection.bound, injection.text, injection.channel, injection.loss) == (Bound.EXACT, text, channel, None)
 
 
 def test_an_async_hook_sends_its_json_only():
     assert inject(context(systemMessage="too"), is_async=True).text == "hello\ntoo"
-    [loss] = inject("cat doc.md", is_async=True).losses
+    loss = inject("cat doc.md", is_async=True).loss
     assert "async" in loss.reason
 
 
@@ -82,7 +83,7 @@ def test_output_past_the_cap_becomes_a_preview():
     ],
 )
 def test_what_is_lost(event, command, words, is_certain):
-    [loss] = inject(command, event).losses
+    loss = inject(command, event).loss
     assert words in loss.reason
     assert loss.is_certain == is_certain
 
@@ -100,14 +101,11 @@ def test_what_is_lost(event, command, words, is_certain):
         ("PostToolUse", "echo 'Warning: prettier is not installed' >&2"),
         ("PostToolUse", "echo 'Warning: the upload failed, see the log' >&2"),
         ("SessionStart", "echo 'Please wait while the tools are set up' >&2"),
-        (
-            "PreToolUse",
-            "grep -q rm && { echo 'Never remove files.' >&2; exit 2; }; echo 'Note: checked the command' >&2",
-        ),
+        ("PreToolUse", "grep -q rm && { echo 'Never remove files.' >&2; bad=1; }; [ $bad ] && exit 2; exit 0"),
     ],
 )
 def test_fixes_logs_and_proper_feedback_are_no_loss(event, command):
-    assert inject(command, event).losses == ()
+    assert inject(command, event).loss is None
 
 
 @pytest.mark.parametrize(
@@ -132,15 +130,25 @@ def test_ordinary_context_is_reported_before_a_longer_refusal():
 
 def test_a_branch_for_another_client_is_no_loss():
     injection = inject(f'if [ -n "$OTHER_EDITOR" ]; then {echo({"additionalContext": "x"})}; else {context()}; fi')
-    assert (injection.bound, injection.text, injection.losses) == (Bound.AT_MOST, "hello", ())
+    assert (injection.bound, injection.text, injection.loss) == (Bound.AT_MOST, "hello", None)
 
 
 def test_a_fallback_for_a_failed_program_does_not_break_the_json():
     command = r'echo "{\"decision\": \"block\", \"reason\": \"$(git describe || echo none)\"}"'
-    assert inject(command, "Stop").losses == ()
+    assert inject(command, "Stop").loss is None
 
 
 def test_the_environment_of_settings_decides_a_condition():
     command = '[ "${FULL:-0}" = 1 ] && cat doc.md; true'
     assert inject(command).text == ""
     assert inject(command, env=(("FULL", "1"),)).text == PROSE.strip()
+
+
+def test_context_under_another_key_is_lost():
+    output = {"hookSpecificOutput": {"hookEventName": "SessionStart", "message": "hello"}}
+    assert "no key `message`" in inject(echo(output)).loss.reason
+
+
+def test_a_guard_that_cannot_block_has_not_also_lost_its_reason():
+    injection = inject("grep -q rm && { echo 'Blocked: please ask first.'; exit 1; }; exit 0", "PreToolUse")
+    assert injection.toothless and not injection.loss

@@ -4,8 +4,9 @@ import json
 import shlex
 
 import pytest
+from hook_helpers import analyse
 
-from claude_lint.hooks import Invocation, analyse
+from claude_lint.hooks import Invocation
 from claude_lint.tree.memory import MemoryTree
 
 
@@ -109,3 +110,21 @@ def test_other_events(event, action, is_toothless):
 
 def test_the_evidence_is_the_exit():
     assert toothless("echo Blocked >&2\n  exit 1").evidence.text == "exit 1"
+
+
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ("echo 'Write the journal first.' >&2; exit 2", "every stop"),
+        (echo(decision="block", reason="Write the journal first."), "every stop"),
+        ("npm test >&2 || exit 2", "its check"),
+        ("# stop_hook_active\nnpm test >> test.log || exit 2", "its check"),
+        ("jq -e .stop_hook_active && exit 0; exit 2", None),
+        ("[ -f /tmp/asked ] && exit 0; echo 1 > /tmp/asked; exit 2", None),
+        ("npm test", None),
+        (echo(**{"continue": False}), None),
+    ],
+)
+def test_a_stop_hook_loops_unless_something_ends_it(script, words):
+    loop = analyse(Invocation("Stop", "sh stop.sh"), MemoryTree({"stop.sh": script})).loop
+    assert words in loop.reason if words else loop is None

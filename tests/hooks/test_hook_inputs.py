@@ -1,8 +1,9 @@
 """Input that a hook asks for, and that the client does not supply."""
 
 import pytest
+from hook_helpers import analyse
 
-from claude_lint.hooks import Invocation, analyse
+from claude_lint.hooks import Invocation
 from claude_lint.tree.memory import MemoryTree
 
 CALL = "import json, os, sys\ncall = json.load(sys.stdin)\n"
@@ -20,6 +21,8 @@ def missing(command, script="", event="PostToolUse", **options):
         ('black "$file_path"', "", "$file_path", ".tool_input.file_path"),
         ('echo "$TOOL_INPUT" | jq .command', "", "$TOOL_INPUT", ".tool_input"),
         ('black "$1"', "", "an argument", ".tool_input"),
+        ("node h.x", "JSON.parse(process.argv[2] || '{}')", "an argument", ".tool_input"),
+        ("sh $PROJECT_ROOT/h.x", "", "$PROJECT_ROOT", "${CLAUDE_PROJECT_DIR}"),
         ("sh h.x", 'FILE="$1"\nblack "$FILE"', "an argument", ".tool_input.file_path"),
         (
             "python3 h.x",

@@ -4,8 +4,9 @@ import subprocess
 import sys
 
 import pytest
+from hook_helpers import analyse
 
-from claude_lint.hooks import Bound, BrokenScript, Invocation, analyse
+from claude_lint.hooks import Bound, BrokenScript, Invocation
 from claude_lint.tree.memory import Executable, Link, MemoryTree
 
 FILES = {
@@ -45,8 +46,6 @@ def inject(command, files=FILES, root="/project", **options):
         "./uv.py",
         "./bare",
         "sh crlf.sh",
-        "chmod +x plain.sh && ./plain.sh",
-        "./absent.sh || tools/a.sh",
     ],
 )
 def test_the_script_is_found(command):
@@ -88,6 +87,8 @@ def test_a_script_that_cannot_start(command, path, fault):
         "some-program",
         "bun run lint",
         "bash plain.sh",
+        "chmod +x plain.sh && ./plain.sh",
+        "./absent.sh || tools/a.sh",
         "bash calls.sh",
         "./empty.sh",
         "$CLAUDE_PLUGIN_ROOT/hook.sh",
@@ -116,7 +117,7 @@ def test_a_command_for_windows_finds_its_script(command, options):
     assert inject(command, **options).text == "hi"
 
 
-def test_powershell_is_not_read_as_bash():
+def test_a_command_for_windows_is_checked_in_its_own_terms():
     assert inject("if (Test-Path x.ps1) { ./x.ps1 }", is_powershell=True).broken_script is None
     assert inject("./x.ps1", {"x.ps1": "Write-Output hi"}, is_powershell=True).broken_script is None
     assert inject(r"python tools\absent.py").broken_script == BrokenScript("tools/absent.py", "missing")
@@ -125,7 +126,8 @@ def test_powershell_is_not_read_as_bash():
 def test_a_path_into_one_checkout_is_broken_elsewhere():
     files = {".claude/a.sh": Executable("")}
     assert inject("sh /Users/kim/app/.claude/a.sh", files).broken_script == BrokenScript(".claude/a.sh", "absolute")
-    assert inject("/Users/kim/.claude/a.sh", files).broken_script is None
+    assert inject("/Users/kim/.claude/a.sh", files).broken_script.fault == "personal"
+    assert inject("/home/linuxbrew/.linuxbrew/bin/tool", files).broken_script is None
 
 
 def test_the_answer_does_not_depend_on_the_checkout():
@@ -143,21 +145,22 @@ def test_the_evidence_is_the_line_responsible():
     assert inject("git diff").evidence is None
 
 
+DOUBLINGS = "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}\n" for n in range(20))
+
+
 @pytest.mark.parametrize(
     ("interpreter", "code"),
     [
-        ("sh", "f() { f; f; }; f"),
-        ("sh", "x=a; while true; do x=$x$x; done"),
-        ("sh", "printf %999999999s a"),
+        ("sh", DOUBLINGS + "f0"),
+        ("sh", "x=a\n" + "x=$x$x\n" * 99),
         ("sh", "#" * 200_000),
-        ("python3", "a = [1]\nfor i in range(99): a = [a, a]\nprint(a)"),
-        ("python3", "x = 9\nwhile True: x *= x"),
-        ("python3", "def f():\n try: f()\n finally: f()\nf()"),
-        ("python3", "import re\nprint(re.sub('(a|aa)+$', '', 'a' * 5000 + 'b'))"),
-        ("python3", "import re\nprint(re.sub('(' * 40 + 'a' + ')+' * 40, '', 'a' * 5000))"),
-        ("python3", "import re\nprint(re.sub('a{999999999}', '', 'a' * 5000))"),
+        ("sh", "sh ./script"),
+        ("sh", ". ./script"),
+        ("sh", "echo " + "$(" * 3000 + ")" * 3000),
+        ("python3", "a = [1]\n" + "a = [a, a]\n" * 99),
+        ("python3", "print(0x" + "f" * 9000 + ")"),
         ("python3", "print(" + "[" * 5000 + "]" * 5000 + ")"),
-        ("node", "for (;;) {}"),
+        ("node", "console.log("),
     ],
     ids=lambda value: value[:20],
 )
@@ -165,17 +168,43 @@ def test_past_a_limit_the_answer_is_unknown(interpreter, code):
     assert inject(f"{interpreter} ./script", {"script": code}).bound is Bound.UNKNOWN
 
 
-def test_a_runaway_pattern_gives_one_answer_whatever_came_before():
-    runaway = f"echo {'a' * 99}b | grep -E '(a|aa)+$'"
-    assert inject(f"echo first; {runaway}") == inject(runaway)
-    assert inject(runaway).cause == "a slow regular expression"
+@pytest.mark.parametrize(
+    ("command", "options", "paths"),
+    [
+        ("python3 a.py && ./tools/a.sh", {}, ("a.py",)),
+        ("uv run ./a.py", {}, ("./a.py",)),
+        ("node", {"args": ("a.js",)}, ("a.js",)),
+        ('cd "$CLAUDE_PROJECT_DIR" && python3 a.py', {}, ()),
+        ('sh "$CLAUDE_PROJECT_DIR"/calls.sh', {}, ()),
+    ],
+)
+def test_relative_paths_are_those_of_the_command_itself(command, options, paths):
+    assert inject(command, **options).relative_paths[:1] == paths
 
 
 @pytest.mark.parametrize(
-    ("sign", "kept"), [("#*/", "b/c"), ("##*/", "c"), ("%/*", "a/b"), ("%%/*", "a"), ("%x*", "a/b/c")]
+    ("command", "script"),
+    [
+        ("sh ${CLAUDE_PLUGIN_ROOT}/gone.sh", BrokenScript("kit/gone.sh", "missing")),
+        ("cat ${CLAUDE_PLUGIN_ROOT}/gone.md", BrokenScript("kit/gone.md", "missing")),
+        ("sh ${CLAUDE_PLUGIN_ROOT}/a.sh", BrokenScript("kit/lib.sh", "missing")),
+        ("sh ./a.sh", BrokenScript("a.sh", "beside")),
+        ("sh ${CLAUDE_PLUGIN_ROOT}/careful.sh", None),
+        ("sh scripts/users-own.sh", None),
+    ],
 )
-def test_a_glob_trims_as_little_or_as_much_as_its_sign_says(sign, kept):
-    assert inject(f"p=a/b/c; echo ${{p{sign}}}").text == kept
+def test_a_plugin_has_only_what_it_ships(command, script):
+    files = {
+        "kit/a.sh": '. "$CLAUDE_PLUGIN_ROOT/lib.sh"',
+        "kit/careful.sh": 'f="${0%/*}/lib.sh"; [ -f "$f" ] && . "$f"',
+    }
+    assert inject(command, files, folder="/elsewhere", plugin_root="kit", is_in_plugin=True).broken_script == script
+
+
+def test_the_scripts_are_those_started_sourced_and_imported():
+    files = {"a.sh": ". ./lib.sh; python3 b.py; cat c.md", "lib.sh": "", "b.py": "import d", "c.md": "", "d.py": ""}
+    injection = inject("sh a.sh", files)
+    assert (injection.scripts, injection.printed_files) == (("a.sh", "lib.sh", "b.py", "d.py"), ("c.md",))
 
 
 def test_a_high_code_point_after_a_brace_does_not_crash_the_parser():
@@ -183,5 +212,7 @@ def test_a_high_code_point_after_a_brace_does_not_crash_the_parser():
 
 
 def test_importing_the_package_loads_no_parser():
-    code = "import sys, claude_lint.hooks; print([m for m in sys.modules if 'tree_sitter' in m or 'evaluator' in m])"
+    code = (
+        "import sys, claude_lint.hooks; print([m for m in sys.modules if 'tree_sitter' in m or 'flow' in m.split('.')])"
+    )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -7,7 +7,7 @@ import pytest
 from claude_lint.ledger import Survey, When
 from claude_lint.tree.memory import MemoryTree
 
-ENDLESS = "for a in $(seq 999); do for b in $(seq 999); do :; done; done"
+SLOW = "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(20)) + "f0"
 
 
 def frontmatter(event, command):
@@ -40,8 +40,39 @@ def test_a_plugins_agent_has_no_hooks():
     assert plugin.hooks == []
 
 
-def test_a_start_hook_is_analysed_before_the_slow_hooks_above_it():
-    slow = block("PreToolUse", *(f"{ENDLESS} # {number}" for number in range(12)))
-    hooks = slow | block("SessionStart", "for n in $(seq 3000); do :; done; echo hello")
-    *_, last = ledger({".claude/settings.json": json.dumps({"hooks": hooks})}).hooks
+def settings(hooks):
+    return {".claude/settings.json": json.dumps({"hooks": hooks})}
+
+
+def test_a_start_hook_is_analysed_before_the_slow_hooks_above_it(monkeypatch):
+    monkeypatch.setattr("claude_lint.hooks.analysis.STEPS_FOR_A_PROJECT", 2_000)
+    slow = block("PreToolUse", SLOW)
+    *_, last = ledger(settings(slow | block("SessionStart", ":;" * 200 + "echo hello"))).hooks
     assert (last.entry.when, last.entry.text) == (When.STARTUP, "hello")
+
+
+@pytest.mark.parametrize(
+    ("command", "is_counted"),
+    [
+        ("cat notes.md; git status", True),
+        ("cat notes.md; some-program", True),
+        ("command -v jq > /dev/null || exit 0; cat notes.md", True),
+        ('[ -n "$QUIET" ] && exit 0; cat notes.md', True),
+        ("grep -q tax && cat notes.md; echo hello", False),
+        ("echo hello; git log -20", False),
+    ],
+)
+def test_the_total_has_only_what_is_known_to_arrive(command, is_counted):
+    found = ledger(settings(block("UserPromptSubmit", command)) | {"notes.md": "The tax service is old.\n" * 100})
+    assert found.fixed_tokens > 500 if is_counted else 0 < found.fixed_tokens < 30
+    assert found.hooks[0].entry.most_tokens > 500
+
+
+@pytest.mark.parametrize("kind", ["prompt", "agent"])
+def test_a_hook_that_asks_a_model_makes_a_request(kind):
+    [run] = ledger(settings({"UserPromptSubmit": [{"hooks": [{"type": kind, "prompt": "Is it safe?"}]}]})).hooks
+    assert (run.entry.when, run.entry.reason) == (When.EVENT, "it makes a model request on each UserPromptSubmit")
+
+
+def test_a_script_that_cannot_start_costs_nothing():
+    assert ledger(settings(block("SessionStart", "./a.sh")) | {"a.sh": "echo hello"}).fixed_tokens == 0

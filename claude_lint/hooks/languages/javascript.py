@@ -1,299 +1,183 @@
-"""JavaScript, and TypeScript with its types left out. A promise is its value, so `await` does nothing."""
+"""JavaScript and TypeScript scripts."""
 
-from collections.abc import Iterable
+from functools import cache
 
-from tree_sitter import Node as Syntax
+from claude_lint.hooks import facts
+from claude_lint.hooks.facts import Assign, Branch, Call, Define, Fact, Jump, Loop, Member, Name, form
+from claude_lint.hooks.languages.grammar import Node, TreeReader, children
+from claude_lint.hooks.values import unescaped
 
-from claude_lint.hooks.languages.script import Script
-from claude_lint.hooks.library.strings import unescape
-from claude_lint.hooks.program import (
-    ITEM,
-    NOTHING,
-    Assign,
-    Call,
-    Const,
-    For,
-    If,
-    Jump,
-    Lambda,
-    Name,
-    Node,
-    Spread,
-    Steps,
-    Try,
-    While,
-    logical,
-    member,
-    negation,
-    op,
-    unsupported,
-)
-from claude_lint.hooks.values import Regex
-from claude_lint.regexes import deferred
-
-CONSTANTS: dict[str, Node] = {
-    "true": Const(True),
-    "false": Const(False),
-    "this": Name("this"),
-    "meta_property": Name("%meta"),
-    "break_statement": Jump("break"),
-    "continue_statement": Jump("continue"),
-    **dict.fromkeys(("null", "undefined", "hash_bang_line", "empty_statement"), NOTHING),
-    **dict.fromkeys(("interface_declaration", "type_alias_declaration", "ambient_declaration"), NOTHING),
+IS_MAIN = form("equals", Name("__name__"), "__main__")
+SPELLINGS = {
+    "module.exports": Name("exports"),
+    "import.meta.url": Name("__file__"),
+    "import.meta.dirname": Name("__dirname"),
+    "import.meta.dir": Name("__dirname"),
+    "import.meta.main": IS_MAIN,
 }
-WRAPPERS = (
-    *("expression_statement", "parenthesized_expression", "await_expression", "else_clause", "finally_clause"),
-    *(
-        "as_expression",
-        "satisfies_expression",
-        "non_null_expression",
-        "template_substitution",
-        "computed_property_name",
-    ),
-)
-ENVIRONMENT = deferred(r"process\.env\.(\w+)")
+CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None, "this": Name("self")}
 
 
-def lower(script: Script) -> Node:
-    return JavaScript(script).on_statement_block(script.parse())
+class Reader(TreeReader):
+    def block(self, nodes: Node) -> list[Fact]:
+        """A function can be called above its declaration."""
+        return super().block(sorted(nodes, key=lambda node: "function_declaration" not in _types(node)))
+
+    def _statement_block(self, node: Node) -> Fact:
+        return self.block(children(node))
+
+    _lexical_declaration = _variable_declaration = _export_statement = _else_clause = _statement_block
+    _expression_statement = _finally_clause = _sequence_expression = _statement_block
+
+    def _parenthesized_expression(self, node: Node) -> Fact:
+        return self.read(children(node)[0])
+
+    _await_expression = _as_expression = _satisfies_expression = _non_null_expression = _parenthesized_expression
+    _template_substitution = _spread_element = _computed_property_name = _parenthesized_expression
+
+    def _identifier(self, node: Node) -> Fact:
+        return CONSTANTS.get(self.text(node), Name(self.text(node)))
+
+    _true = _false = _null = _undefined = _this = _shorthand_property_identifier_pattern = _import = _identifier
+
+    def _property_identifier(self, node: Node) -> Fact:
+        return self.text(node)
+
+    def _number(self, node: Node) -> Fact:
+        return int(digits) if (digits := self.text(node).replace("_", "")[:12]).isdecimal() else form("short")
+
+    def _string(self, node: Node) -> Fact:
+        return self.pieces(node.start_byte + 1, node.end_byte - 1, children(node, "template_substitution"), unescaped)
+
+    _template_string = _string
+
+    def _array(self, node: Node) -> Fact:
+        return form("words" if children(node, "spread_element") else "list", *self.each(node))
+
+    _array_pattern = _array
+
+    def _object(self, node: Node) -> Fact:
+        return form("record", *(part for child in children(node) for part in self.pair(child)))
+
+    _object_pattern = _class_body = _object
+
+    def pair(self, node: Node) -> tuple[Fact, Fact]:
+        if node.type == "method_definition":
+            return self.field(node, "name"), self._arrow_function(node)
+        if node.type.startswith("shorthand"):
+            return self.text(node), Name(self.text(node))
+        if node.type == "object_assignment_pattern":
+            return self.pair(node.child_by_field_name("left"))
+        parts = self.each(node) or [None]
+        return (parts[0], parts[-1]) if parts[1:] else (None, parts[0])
+
+    def _member_expression(self, node: Node) -> Fact:
+        if node.end_byte - node.start_byte < 20 and self.text(node) in SPELLINGS:
+            return SPELLINGS[self.text(node)]
+        return Member(self.field(node, "object"), self.field(node, "property") or self.field(node, "index"))
+
+    _subscript_expression = _member_expression
+
+    def _call_expression(self, node: Node) -> Fact:
+        callee, arguments = self.read(node.named_children[0]), self.each(node.child_by_field_name("arguments"))
+        return (
+            form("require", *arguments[:1]) if callee in (Name("require"), Name("import")) else Call(callee, arguments)
+        )
+
+    _new_expression = _call_expression
+
+    def _binary_expression(self, node: Node) -> Fact:
+        left, sign, right = (
+            self.field(node, "left"),
+            node.child_by_field_name("operator").type,
+            self.field(node, "right"),
+        )
+        if sign in ("&&", "||", "??"):
+            return Branch(left, right, ...) if sign == "&&" else Branch(left, ..., right)
+        if sign in ("==", "===", "!=", "!=="):
+            asks_if_main = any(words in self.text(node) for words in ("require.main", "import.meta"))
+            test = IS_MAIN if asks_if_main else form("equals", left, right)
+            return form("not", test) if sign[0] == "!" else test
+        if sign in ("<", "<=", ">", ">="):
+            return form("compare", left, sign, right)
+        return form("add" if sign == "+" else "computed", left, right)
+
+    def _unary_expression(self, node: Node) -> Fact:
+        return form({"!": "not", "-": "negative"}.get(node.children[0].type, "short"), *self.each(node))
+
+    def _variable_declarator(self, node: Node) -> Fact:
+        return Assign(self.field(node, "name"), self.field(node, "value"), True)
+
+    def _assignment_expression(self, node: Node) -> Fact:
+        target, *rest = self.each(node)
+        sign = next(child.type for child in node.children if not child.is_named)
+        return Assign(target, rest[0] if sign == "=" else form("add" if sign == "+=" else "computed", target, *rest))
+
+    _augmented_assignment_expression = _update_expression = _assignment_expression
+
+    def _if_statement(self, node: Node) -> Fact:
+        return Branch(*(self.field(node, name) for name in ("condition", "consequence", "alternative")))
+
+    _ternary_expression = _if_statement
+
+    def _switch_statement(self, node: Node) -> Fact:
+        arms, labels, body = [], [], node.child_by_field_name("body")
+        for case in children(body, "switch_case"):
+            labels.append(self.field(case, "value"))
+            if statements := case.children_by_field_name("body"):
+                arms.append((form("among", Name("case"), form("list", *labels)), self.block(statements)))
+                labels = []
+        otherwise = [self.block(children(case)) for case in children(body, "switch_default")]
+        switch = Loop(None, form("list", ""), facts.choice(arms, otherwise))  # which `break` leaves
+        return [Assign(Name("case"), self.field(node, "value"), True), switch]
+
+    def _for_in_statement(self, node: Node) -> Fact:
+        return Loop(self.field(node, "left"), self.field(node, "right"), self.field(node, "body"))
+
+    def _while_statement(self, node: Node) -> Fact:
+        return Loop(None, form("computed"), self.block(children(node)))
+
+    _for_statement = _do_statement = _while_statement
+
+    def _try_statement(self, node: Node) -> Fact:
+        catch = node.child_by_field_name("handler")
+        handler = self.field(catch, "body") if catch else Jump("raise")
+        return [facts.attempt(self.field(node, "body"), handler), self.field(node, "finalizer")]
+
+    def _return_statement(self, node: Node) -> Fact:
+        kind = {"throw": "raise", "continue": "break"}.get(word := node.children[0].type, word)
+        return Jump(kind, self.each(node))
+
+    _throw_statement = _break_statement = _continue_statement = _return_statement
+
+    def _arrow_function(self, node: Node) -> Fact:
+        listed = children(node.child_by_field_name("parameters")) or node.children_by_field_name("parameter")
+        body = node.child_by_field_name("body")
+        read = cache(lambda: [self.read(body), None] if body.type == "statement_block" else self.read(body))
+        return Define([*map(self.parameter, listed)], read)
+
+    _function_expression = _arrow_function
+
+    def parameter(self, node: Node) -> tuple[Fact, Fact]:
+        if node.type == "rest_pattern":
+            return Name(f"*{self.text(node)[3:]}"), None
+        target = node.child_by_field_name("pattern") or node.child_by_field_name("left") or node
+        return self.read(target), self.field(node, "value") or self.field(node, "right")
+
+    def _function_declaration(self, node: Node) -> Fact:
+        value = self.field(node, "body") if node.type == "class_declaration" else self._arrow_function(node)
+        return Assign(Name(self.text(node.child_by_field_name("name"))), value, True)
+
+    _class_declaration = _function_declaration
+
+    def _import_statement(self, node: Node) -> Fact:
+        module, bound = form("require", self.field(node, "source")), []
+        for part in (part for clause in children(node, "import_clause") for part in children(clause)):
+            names = [children(each) for each in children(part, "import_specifier")]
+            bound += [Assign(self.read(each[-1]), Member(module, self.text(each[0])), True) for each in names]
+            bound += [] if names else [Assign(Name(self.text(part).split()[-1]), module, True)]
+        return bound or module
 
 
-def children(node: Syntax | None) -> list[Syntax]:
-    return [child for child in node.named_children if child.type != "comment"] if node else []
-
-
-class JavaScript:
-    def __init__(self, script: Script) -> None:
-        self.script = script
-        self.text = script.text_of
-
-    def lower(self, node: Syntax | None) -> Node:
-        if node is None or node.type in CONSTANTS:
-            return CONSTANTS[node.type] if node else NOTHING
-        if node.type in WRAPPERS:
-            return self.lower(children(node)[0])
-        handler = getattr(self, f"on_{node.type}", None)
-        return handler(node) if handler else unsupported(node.type.replace("_", " "))
-
-    def field(self, node: Syntax, name: str) -> Node:
-        return self.lower(node.child_by_field_name(name))
-
-    def word(self, node: Syntax, name: str) -> str:
-        child = node.child_by_field_name(name)
-        return self.text(child) if child else ""
-
-    def key(self, node: Syntax) -> Node:
-        return Const(self.text(node)) if "identifier" in node.type else self.lower(node)
-
-    def bind(self, target: Syntax, value: Node, *, is_local: bool = True) -> Node:
-        parts, whole = children(target), f"%unpacked{target.start_byte}"
-        if target.type in ("member_expression", "subscript_expression"):
-            key = self.key(parts[-1]) if target.type == "member_expression" else self.lower(parts[-1])
-            return op("%store", self.lower(parts[0]), key, value)
-        if target.type.endswith(("assignment_pattern", "_parameter")):
-            default = target.child_by_field_name("right") or target.child_by_field_name("value")
-            return self.bind(
-                target.child_by_field_name("pattern") or parts[0], logical("??", value, self.lower(default))
-            )
-        if target.type == "array_pattern":
-            items = [
-                op("%slice", Name(whole), Const(index)) if part.type == "rest_pattern" else member(Name(whole), index)
-                for index, part in enumerate(parts)
-            ]
-            return Steps([Assign(whole, value), *map(self.bind, parts, items)])
-        if target.type == "object_pattern":
-            items = [op("%member", Name(whole), self.key([*children(part), part][0])) for part in parts]
-            return Steps([Assign(whole, value), *map(self.bind, parts, items)])
-        return self.bind(parts[-1], value) if parts else Assign(self.text(target), value, is_local)
-
-    # Expressions
-
-    def on_identifier(self, node: Syntax) -> Node:
-        return Name(self.text(node))
-
-    def on_number(self, node: Syntax) -> Node:
-        text = self.text(node).replace("_", "")
-        return Const(int(text)) if text.isdigit() else op("Number", Const(text))
-
-    def on_string(self, node: Syntax) -> Node:
-        return Const(unescape(self.text(node)[1:-1]))
-
-    def on_template_string(self, node: Syntax) -> Node:
-        parts, position = list[Node](), node.start_byte + 1
-        for child in node.named_children:
-            if child.type == "template_substitution":
-                parts += [Const(unescape(self.script.between(position, child.start_byte))), self.lower(child)]
-                position = child.end_byte
-        return op("%text", *parts, Const(unescape(self.script.between(position, node.end_byte - 1))))
-
-    def on_regex(self, node: Syntax) -> Node:
-        return Const(Regex(self.word(node, "pattern"), self.word(node, "flags")))
-
-    def on_array(self, node: Syntax) -> Node:
-        return op("%list", *map(self.lower, children(node)))
-
-    def on_spread_element(self, node: Syntax) -> Node:
-        return Spread(self.lower(children(node)[0]))
-
-    def on_object(self, node: Syntax) -> Node:
-        return op("%dict", op("%object"), *map(self._property, children(node)))
-
-    def _property(self, node: Syntax) -> Node:
-        if node.type == "spread_element":
-            return self.lower(children(node)[0])
-        if node.type == "shorthand_property_identifier":
-            return op("%object", self.key(node), Name(self.text(node)))
-        key = node.child_by_field_name("name") or children(node)[0]
-        value = self.on_function_expression(node) if node.type == "method_definition" else self.field(node, "value")
-        return op("%object", self.key(key), value)
-
-    def on_member_expression(self, node: Syntax) -> Node:
-        if self.text(node) == "require.main":
-            return Name("%main")
-        return op("%attribute", self.field(node, "object"), Const(self.word(node, "property")))
-
-    def on_subscript_expression(self, node: Syntax) -> Node:
-        return op("%member", self.field(node, "object"), self.field(node, "index"))
-
-    def on_call_expression(self, node: Syntax) -> Node:
-        callee, given = children(node)[0], node.child_by_field_name("arguments")
-        if given and given.type == "template_string":
-            return self.lower(given) if self.text(callee) in ("String.raw", "dedent") else unsupported("a template tag")
-        arguments, place = [self.lower(argument) for argument in children(given)], self.script.place(node)
-        if self.text(callee) in ("require", "import"):
-            return op("%require", *arguments[:1], Name("%folder"))
-        if callee.type != "member_expression" or node.type == "new_expression":
-            return Call(self.lower(callee), arguments, place=place)
-        owner, method = self.field(callee, "object"), self.word(callee, "property")
-        if method in ("catch", "finally") and arguments:
-            return (
-                Try(owner, Call(arguments[0], [Name(ITEM)]))
-                if method == "catch"
-                else Try(owner, None, Call(arguments[0]))
-            )
-        return Call(owner, arguments, method=method, place=place)
-
-    on_new_expression = on_call_expression
-
-    def on_binary_expression(self, node: Syntax) -> Node:
-        sign, left, right = self.word(node, "operator"), self.field(node, "left"), self.field(node, "right")
-        if sign in ("||", "??") and (variable := ENVIRONMENT.fullmatch(self.word(node, "left"))):
-            return op("os.getenv", Const(variable[1]), right)
-        return op(".includes", right, left) if sign == "in" else self._binary(sign, left, right)
-
-    def _binary(self, sign: str, left: Node, right: Node) -> Node:
-        return logical(sign, left, right) if sign in ("&&", "||", "??") else op("%binary", Const(sign), left, right)
-
-    def on_unary_expression(self, node: Syntax) -> Node:
-        sign, operand = self.word(node, "operator"), self.field(node, "argument")
-        signed = {"!": negation(operand), "-": self._binary("-", Const(0), operand), "typeof": op("type", operand)}
-        return signed.get(sign, operand)
-
-    def on_ternary_expression(self, node: Syntax) -> Node:
-        return If(self.field(node, "condition"), self.field(node, "consequence"), self.field(node, "alternative"))
-
-    on_if_statement = on_ternary_expression
-
-    def on_assignment_expression(self, node: Syntax) -> Node:
-        sign, value = self.word(node, "operator"), self.field(node, "right")
-        if sign:
-            operand = Const(1) if node.type == "update_expression" else value
-            value = self._binary(sign[:-1], self.lower(children(node)[0]), operand)
-        return self.bind(children(node)[0], value, is_local=False)
-
-    on_augmented_assignment_expression = on_update_expression = on_assignment_expression
-
-    # Definitions
-
-    def on_function_expression(self, node: Syntax) -> Node:
-        parameters = children(node.child_by_field_name("parameters")) or node.children_by_field_name("parameter")
-        names = [f"%{index}" for index, each in enumerate(parameters) if not self.text(each).startswith("...")]
-        steps = map(self.bind, parameters, map(Name, [*names, "%rest"]))
-        is_getter = any(child.type == "get" for child in node.children)
-        return Lambda(names, Steps([*steps, self.field(node, "body")]), is_getter=is_getter)
-
-    on_arrow_function = on_function_expression
-
-    def on_function_declaration(self, node: Syntax) -> Node:
-        return Assign(self.word(node, "name"), self.on_function_expression(node))
-
-    def on_class_declaration(self, node: Syntax) -> Node:
-        bases = [self.lower(children(child)[0]) for child in children(node) if child.type == "class_heritage"]
-        members = map(self._property, children(node.child_by_field_name("body")))
-        return Assign(self.word(node, "name"), op("%class", *bases, *members))
-
-    def on_lexical_declaration(self, node: Syntax) -> Node:
-        return Steps([self.bind(children(child)[0], self.field(child, "value")) for child in children(node)])
-
-    on_variable_declaration = on_lexical_declaration
-
-    def on_import_statement(self, node: Syntax) -> Node:
-        module = Name("%imported")
-        steps: list[Node] = [Assign(module.name, op("%require", self.field(node, "source"), Name("%folder")))]
-        for part in children(children(node)[0]):
-            if part.type == "named_imports":
-                steps += [
-                    self.bind(children(each)[-1], member(module, self.word(each, "name"))) for each in children(part)
-                ]
-            elif part.type in ("identifier", "namespace_import"):
-                steps.append(self.bind(part, op("%default_export", module) if part.type == "identifier" else module))
-        return Steps(steps)
-
-    def on_export_statement(self, node: Syntax) -> Node:
-        inner = children(node)[0]
-        is_default = any(child.type == "default" for child in node.children)
-        if node.child_by_field_name("value"):
-            return op("%store", Name("exports"), Const("default"), self.lower(inner))
-        if node.child_by_field_name("source"):
-            return op(".update", Name("exports"), op("%require", self.field(node, "source"), Name("%folder")))
-        named = [inner] if inner.child_by_field_name("name") else children(inner)
-        names = [("default" if is_default else self.word(each, "alias"), self.word(each, "name")) for each in named]
-        stores = (op("%store", Name("exports"), Const(alias or name), Name(name)) for alias, name in names)
-        return Steps([NOTHING if inner.type == "export_clause" else self.lower(inner), *stores])
-
-    # Statements
-
-    def on_statement_block(self, node: Syntax) -> Node:
-        nodes = children(node)
-        kinds = {child.type for child in nodes}
-        is_scoped = node.type != "program" and "lexical_declaration" in kinds and "variable_declaration" not in kinds
-        return op("%scoped", Const(self._block(nodes))) if is_scoped else self._block(nodes)
-
-    def _block(self, nodes: Iterable[Syntax]) -> Node:
-        def is_hoisted(node: Syntax) -> bool:
-            declared = node.child_by_field_name("declaration") or node
-            return declared.type in ("function_declaration", "import_statement")
-
-        return Steps([*map(self.lower, sorted(nodes, key=is_hoisted, reverse=True)), NOTHING])
-
-    def on_for_in_statement(self, node: Syntax) -> Node:
-        body = Steps([self.bind(children(node)[0], Name(ITEM)), self.field(node, "body")])
-        return For(self.field(node, "right"), body, "break" in self.word(node, "body"))
-
-    def on_for_statement(self, node: Syntax) -> Node:
-        body = Try(self.field(node, "body"), None, self.field(node, "increment"))
-        test = self.field(node, "condition")
-        return Steps([self.field(node, "initializer"), While(Const(True) if test == NOTHING else test, body)])
-
-    on_while_statement = on_for_statement
-
-    def on_switch_statement(self, node: Syntax) -> Node:
-        steps: list[Node] = [Assign("%subject", self.field(node, "value")), Assign("%matched", Const(False))]
-        for case in children(node.child_by_field_name("body")):
-            is_default = case.type == "switch_default"
-            test = Const(True) if is_default else self._binary("==", Name("%subject"), self.field(case, "value"))
-            matched = Assign("%matched", logical("||", Name("%matched"), test))
-            steps.append(If(matched, self._block(children(case)[0 if is_default else 1 :])))
-        return For(op("%list", NOTHING), Steps(steps))  # one turn, for `break` to end
-
-    def on_try_statement(self, node: Syntax) -> Node:
-        clause, handler = node.child_by_field_name("handler"), None
-        if clause:
-            handler = Steps([Assign(self.word(clause, "parameter"), Name(ITEM)), self.field(clause, "body")])
-        return Try(self.field(node, "body"), handler, self.field(node, "finalizer"))
-
-    def on_return_statement(self, node: Syntax) -> Node:
-        return Jump("return", self.lower(next(iter(children(node)), None)))
-
-    def on_throw_statement(self, node: Syntax) -> Node:
-        return Jump("raise", op("%error"))
+def _types(node: Node) -> list[str]:
+    return [node.type, *(child.type for child in children(node) if node.type == "export_statement")]

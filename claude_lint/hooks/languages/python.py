@@ -1,314 +1,182 @@
-"""Python."""
+"""Python scripts."""
 
 import ast
-from collections.abc import Iterable, Sequence
+import warnings
+from functools import cache, reduce
+from typing import Any
 
-from claude_lint.hooks.languages.script import Script
-from claude_lint.hooks.program import (
-    ITEM,
-    NOTHING,
-    Assign,
-    Call,
-    Const,
-    For,
-    If,
-    Jump,
-    Lambda,
-    Name,
-    Node,
-    Spread,
-    Steps,
-    Try,
-    While,
-    logical,
-    member,
-    negation,
-    op,
-    unsupported,
-)
+from claude_lint.hooks import facts
+from claude_lint.hooks.facts import Assign, Branch, Call, Define, Fact, Jump, Line, Loop, Member, Name, form
 
-SIGNS: dict[type, str] = {
-    ast.Add: "+",
-    ast.Sub: "-",
-    ast.Mult: "*",
-    ast.Div: "/",
-    ast.FloorDiv: "//",
-    ast.Mod: "%",
-    ast.BitOr: "|",
-    ast.Eq: "==",
-    ast.Is: "==",
-    ast.NotEq: "!=",
-    ast.IsNot: "!=",
-    ast.Lt: "<",
-    ast.LtE: "<=",
-    ast.Gt: ">",
-    ast.GtE: ">=",
-}
-WITHOUT_EFFECT = (ast.Pass, ast.Assert, ast.Delete, ast.Global, ast.Nonlocal)
-YIELDED = "%yielded"
+Node = Any
+ITEMS = Name("yielded items")
+OPERATORS = {ast.Add: "add", ast.Div: "path", ast.Mod: "format", ast.Mult: "repeat"}
+SIGNS = {ast.Gt: ">", ast.GtE: ">=", ast.Lt: "<", ast.LtE: "<="}
 
 
-def lower(script: Script) -> Node:
-    module = ast.parse(script.text)
-    return Steps([Assign("__doc__", Const(ast.get_docstring(module, clean=False))), Python(script).block(module.body)])
+class Reader:
+    """A node of the class `X` is read by the method `_X`. Without one, it is computed from its children."""
 
+    def __init__(self, text: str, language: str) -> None:
+        with warnings.catch_warnings(action="ignore"):
+            self.tree = ast.parse(text)
+        self.globals: set[str] = set()
 
-class Python:
-    def __init__(self, script: Script) -> None:
-        self.script = script
-        self.outer_names: set[str] = set()
-        self.has_yielded = False
-        self.breaks = 0
+    def read_all(self) -> Fact:
+        return self.read(self.tree.body)
 
-    def lower(self, node: ast.AST | None) -> Node:
-        if isinstance(node, ast.Global | ast.Nonlocal):
-            self.outer_names.update(node.names)
-        if node is None or isinstance(node, WITHOUT_EFFECT):
-            return NOTHING
-        kind = type(node).__name__.removeprefix("Async")
-        handler = getattr(self, f"on_{kind.lower()}", None)
-        return handler(node) if handler else unsupported(f"Python's {kind}")
+    def read(self, node: Node) -> Fact:
+        if isinstance(node, list):
+            return [Line(each.lineno, self.read(each)) for each in node]
+        if node is None:
+            return None
+        if method := getattr(self, f"_{type(node).__name__}", None):
+            return method(node)
+        parts = [self.read(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
+        return parts[0] if isinstance(node, ast.Expr | ast.Await | ast.FormattedValue) else form("computed", *parts)
 
-    def block(self, nodes: Iterable[ast.AST]) -> Node:
-        return Steps([*map(self.lower, nodes), NOTHING])
+    def _Constant(self, node: Node) -> Fact:
+        return node.value if isinstance(node.value, str | int | None) else form("short")
 
-    def bind(self, target: ast.expr, value: Node) -> Node:
-        if isinstance(target, ast.Name):
-            return Assign(target.id, value, target.id not in self.outer_names)
-        if isinstance(target, ast.Attribute):
-            return op("%store", self.lower(target.value), Const(target.attr), value)
-        if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
-            return op("%store", self.lower(target.value), self.lower(target.slice), value)
-        if isinstance(target, ast.Tuple | ast.List):
-            whole = f"%unpacked{target.col_offset}"
-            parts = (self.bind(part, member(Name(whole), index)) for index, part in enumerate(target.elts))
-            return Steps([Assign(whole, value), *parts])
-        return Steps([value, unsupported("a starred target")]) if isinstance(target, ast.Starred) else value
+    def _Name(self, node: Node) -> Fact:
+        return Name("self" if node.id == "cls" else node.id)
 
-    # Expressions
+    def _Attribute(self, node: Node) -> Fact:
+        return Member(self.read(node.value), node.attr)
 
-    def on_constant(self, node: ast.Constant) -> Node:
-        return Const(node.value.decode(errors="replace") if isinstance(node.value, bytes) else node.value)
-
-    def on_name(self, node: ast.Name) -> Node:
-        return Name(node.id)
-
-    def on_joinedstr(self, node: ast.JoinedStr) -> Node:
-        return op("%text", *map(self.lower, node.values))
-
-    def on_formattedvalue(self, node: ast.FormattedValue) -> Node:
-        value = self.lower(node.value)
-        return op("%format", value, self.lower(node.format_spec)) if node.format_spec else value
-
-    def on_list(self, node: ast.List) -> Node:
-        return op("%list", *map(self.lower, node.elts))
-
-    on_tuple = on_set = on_list
-
-    def on_dict(self, node: ast.Dict) -> Node:
-        parts = (
-            op("%object", self.lower(key), self.lower(value)) if key else self.lower(value)
-            for key, value in zip(node.keys, node.values, strict=True)
-        )
-        return op("%dict", op("%object"), *parts)
-
-    def on_starred(self, node: ast.Starred) -> Node:
-        return Spread(self.lower(node.value))
-
-    def on_attribute(self, node: ast.Attribute) -> Node:
-        return op("%attribute", self.lower(node.value), Const(node.attr))
-
-    def on_subscript(self, node: ast.Subscript) -> Node:
+    def _Subscript(self, node: Node) -> Fact:
         if isinstance(node.slice, ast.Slice):
-            return op("%slice", *map(self.lower, (node.value, node.slice.lower, node.slice.upper)))
-        return op("%member", self.lower(node.value), self.lower(node.slice))
+            return form("cut", self.read(node.value), self.read(node.slice.lower), self.read(node.slice.upper))
+        return Member(self.read(node.value), self.read(node.slice))
 
-    def on_call(self, node: ast.Call) -> Node:
-        match node:
-            case ast.Call(ast.Name("any" | "all" as name), [ast.GeneratorExp() | ast.ListComp() as tests]):
-                # Stopping at the first item that decides lets the search change one answer at a time.
-                test, found = self.lower(tests.elt), Const(name == "any")
-                step = If(test if name == "any" else negation(test), Jump("return", found))
-                return Call(Lambda([], Steps([self._loops(step, tests.generators), negation(found)])))
-        callee, method = (
-            (node.func.value, node.func.attr) if isinstance(node.func, ast.Attribute) else (node.func, None)
+    def _JoinedStr(self, node: Node) -> Fact:
+        return form("join", *map(self.read, node.values))
+
+    def _List(self, node: Node) -> Fact:
+        return form(
+            "words" if any(isinstance(e, ast.Starred) for e in node.elts) else "list", *map(self.read, node.elts)
         )
-        keywords = [(keyword.arg, self.lower(keyword.value)) for keyword in node.keywords]
-        arguments = [self.lower(argument) for argument in node.args]
-        return Call(self.lower(callee), arguments, keywords, method, self.script.line(node.lineno - 1))
 
-    def on_binop(self, node: ast.BinOp) -> Node:
-        return op("%binary", Const(SIGNS.get(type(node.op), "?")), self.lower(node.left), self.lower(node.right))
+    _Tuple = _Set = _List
 
-    def on_unaryop(self, node: ast.UnaryOp) -> Node:
-        operand = self.lower(node.operand)
-        return negation(operand) if isinstance(node.op, ast.Not) else op("%binary", Const("-"), Const(0), operand)
+    def _Starred(self, node: Node) -> Fact:
+        return self.read(node.value)
 
-    def on_boolop(self, node: ast.BoolOp) -> Node:
-        result = self.lower(node.values[0])
-        for operand in node.values[1:]:
-            result = logical("&&" if isinstance(node.op, ast.And) else "||", result, self.lower(operand))
-        return result
+    def _Dict(self, node: Node) -> Fact:
+        return form("record", *(self.read(part) for pair in zip(node.keys, node.values, strict=True) for part in pair))
 
-    def on_compare(self, node: ast.Compare) -> Node:
-        operands = [self.lower(operand) for operand in (node.left, *node.comparators)]
-        tests: list[Node] = []
-        for sign, left, right in zip(node.ops, operands, operands[1:], strict=False):
-            if type(sign) in SIGNS:
-                tests.append(op("%binary", Const(SIGNS[type(sign)]), left, right))
-            else:
-                tests.append(op("%binary", Const("=="), op(".includes", right, left), Const(isinstance(sign, ast.In))))
-        return op("all", op("%list", *tests)) if tests[1:] else tests[0]
+    def _ListComp(self, node: Node) -> Fact:
+        body: Fact = Call(Member(ITEMS, "append"), [self.read(node.elt)])
+        for each in reversed(node.generators):
+            body = Branch(self.read(each.ifs), body) if each.ifs else body
+            body = Loop(self.read(each.target), self.read(each.iter), body)
+        return Call(Define([(ITEMS, form("list"))], lambda: [body, Jump("return", ITEMS)]))
 
-    def on_ifexp(self, node: ast.IfExp) -> Node:
-        return If(self.lower(node.test), self.lower(node.body), self.lower(node.orelse))
+    _GeneratorExp = _SetComp = _ListComp
 
-    def on_namedexpr(self, node: ast.NamedExpr) -> Node:
-        return self.bind(node.target, self.lower(node.value))
+    def _Yield(self, node: Node) -> Fact:
+        return Call(Member(ITEMS, "append"), [self.read(node.value)])
 
-    def on_expr(self, node: ast.Expr) -> Node:
-        return self.lower(node.value)
+    def _BinOp(self, node: Node) -> Fact:
+        return form(OPERATORS.get(type(node.op), "computed"), self.read(node.left), self.read(node.right))
 
-    on_await = on_expr
+    def _BoolOp(self, node: Node) -> Fact:
+        is_and = isinstance(node.op, ast.And)
+        return reduce(lambda a, b: Branch(a, b, ...) if is_and else Branch(a, ..., b), map(self.read, node.values))
 
-    def on_listcomp(self, node: ast.ListComp) -> Node:
-        return self._comprehension(self.lower(node.elt), node.generators)
+    def _UnaryOp(self, node: Node) -> Fact:
+        return form("not" if isinstance(node.op, ast.Not) else "negative", self.read(node.operand))
 
-    on_generatorexp = on_setcomp = on_listcomp
+    def _Compare(self, node: Node) -> Fact:
+        left, right, kind = self.read(node.left), self.read(node.comparators[0]), type(node.ops[0])
+        if kind in SIGNS:
+            return form("compare", left, SIGNS[kind], right)
+        test = form("among" if kind in (ast.In, ast.NotIn) else "equals", left, right)
+        return form("not", test) if kind in (ast.NotEq, ast.IsNot, ast.NotIn) else test
 
-    def on_dictcomp(self, node: ast.DictComp) -> Node:
-        pair = op("%list", self.lower(node.key), self.lower(node.value))
-        return op("%dict", self._comprehension(pair, node.generators))
+    def _Call(self, node: Node) -> Fact:
+        keywords = {each.arg: self.read(each.value) for each in node.keywords}
+        return Call(self.read(node.func), [*map(self.read, node.args)], keywords)
 
-    def _comprehension(self, item: Node, generators: Sequence[ast.comprehension]) -> Node:
-        code = self._loops(op(".append", Name(YIELDED), item), generators)
-        return Call(Lambda([], Steps([Assign(YIELDED, op("%list")), code, Name(YIELDED)])))
+    def _Assign(self, node: Node) -> Fact:
+        target = self.read(node.targets[0] if isinstance(node, ast.Assign) else node.target)
+        value = self.read(node.value)
+        if isinstance(node, ast.AugAssign):
+            value = form(OPERATORS.get(type(node.op), "computed"), target, value)
+        return Assign(target, value, isinstance(target, Name) and target.name not in self.globals)
 
-    def _loops(self, code: Node, generators: Sequence[ast.comprehension]) -> Node:
-        for generator in reversed(generators):
-            for test in reversed(generator.ifs):
-                code = If(self.lower(test), code)
-            code = For(self.lower(generator.iter), Steps([self.bind(generator.target, Name(ITEM)), code]))
-        return code
+    _AnnAssign = _AugAssign = _NamedExpr = _Assign
 
-    def on_yield(self, node: ast.Yield | ast.YieldFrom) -> Node:
-        self.has_yielded = True
-        return op(".append" if isinstance(node, ast.Yield) else ".extend", Name(YIELDED), self.lower(node.value))
+    def _Global(self, node: Node) -> None:
+        self.globals.update(node.names)
 
-    on_yieldfrom = on_yield
+    _Nonlocal = _Global
 
-    # Definitions
+    def _If(self, node: Node) -> Fact:
+        return Branch(self.read(node.test), self.read(node.body), self.read(node.orelse))
 
-    def on_lambda(self, node: ast.Lambda) -> Node:
-        return self._function(node.args, self.lower(node.body))
+    _IfExp = _If
 
-    def on_functiondef(self, node: ast.FunctionDef, *, is_method: bool = False) -> Node:
-        outer = self.outer_names, self.has_yielded
-        self.outer_names, self.has_yielded = set(), False
-        body = self.block(node.body)
-        if self.has_yielded:
-            body = Steps([Assign(YIELDED, op("%list")), Call(Lambda([], body)), Name(YIELDED)])
-        self.outer_names, self.has_yielded = outer
-        decorators = {ast.unparse(decorator).rpartition("_")[2] for decorator in node.decorator_list}
-        function = self._function(node.args, body, is_method and "staticmethod" not in decorators)
-        return Assign(node.name, function._replace(is_getter="property" in decorators))
+    def _Match(self, node: Node) -> Fact:
+        return [self.read(node.subject), facts.choice([(form("short"), self.read(each.body)) for each in node.cases])]
 
-    def _function(self, given: ast.arguments, body: Node, has_self: bool = False) -> Lambda:
-        names = [argument.arg for argument in (*given.posonlyargs, *given.args)]
-        keywords = [argument.arg for argument in given.kwonlyargs]
-        rest, rest_keywords = (argument.arg if argument else "%" for argument in (given.vararg, given.kwarg))
-        steps: list[Node] = [Assign(name, op(".get", Name(rest_keywords), Const(name))) for name in keywords]
-        defaults = [
-            *zip(names[::-1], given.defaults[::-1], strict=False),
-            *zip(keywords, given.kw_defaults, strict=True),
-        ]
-        steps += [Assign(name, logical("??", Name(name), self.lower(default))) for name, default in defaults]
-        if has_self and names:
-            steps.append(Assign(names.pop(0), Name("this")))
-        return Lambda(names, Steps([*steps, body]), rest, rest_keywords)
+    def _For(self, node: Node) -> Fact:
+        return Loop(self.read(node.target), self.read(node.iter), self.read(node.body))
 
-    def on_classdef(self, node: ast.ClassDef) -> Node:
-        steps = [
-            self.on_functiondef(child, is_method=True) if isinstance(child, ast.FunctionDef) else self.lower(child)
-            for child in node.body
-        ]
-        fields = [ast.unparse(child.target) for child in node.body if isinstance(child, ast.AnnAssign)]
-        if fields:  # a dataclass or a named tuple, unless the class goes on to define its own __init__
-            stores = [If(op("%present", Name(f)), op("%store", Name("this"), Const(f), Name(f))) for f in fields]
-            steps.insert(0, Assign("__init__", Lambda(fields, Steps(stores))))
-        members = Call(Lambda([], Steps([*steps, op("locals")])))
-        return Assign(node.name, op("%class", *map(self.lower, node.bases), members))
+    _AsyncFor = _For
 
-    def on_import(self, node: ast.Import) -> Node:
-        modules = ((alias.asname, alias.name if alias.asname else alias.name.partition(".")[0]) for alias in node.names)
-        return Steps([Assign(bound or name, op("%import", Const(name), Name("__file__"))) for bound, name in modules])
+    def _While(self, node: Node) -> Fact:
+        return Loop(None, form("computed", self.read(node.test)), self.read(node.body))
 
-    def on_importfrom(self, node: ast.ImportFrom) -> Node:
-        module = Const("." * node.level + (node.module or "")), Name("__file__")
-        if node.names[0].name == "*":
-            return op(".update", op("locals"), op("%import", *module))
-        return Steps([Assign(a.asname or a.name, op("%import", *module, Const(a.name))) for a in node.names])
+    def _With(self, node: Node) -> Fact:
+        opened = [Assign(self.read(each.optional_vars), self.read(each.context_expr), True) for each in node.items]
+        return [*opened, self.read(node.body)]
 
-    # Statements
+    _AsyncWith = _With
 
-    def on_assign(self, node: ast.Assign) -> Node:
-        value = Assign("%value", self.lower(node.value))
-        return Steps([value, *(self.bind(target, Name("%value")) for target in node.targets)])
+    def _Try(self, node: Node) -> Fact:
+        *others, last = [self.read(each.body) for each in node.handlers] or [Jump("raise")]
+        handler = facts.choice([(form("short"), other) for other in others], last)
+        return [facts.attempt(self.read(node.body + node.orelse), handler), self.read(node.finalbody)]
 
-    def on_annassign(self, node: ast.AnnAssign) -> Node:
-        return self.bind(node.target, self.lower(node.value)) if node.value else NOTHING
+    def _Return(self, node: Node) -> Fact:
+        return Jump("return", self.read(node.value))
 
-    def on_augassign(self, node: ast.AugAssign) -> Node:
-        return self.bind(node.target, self.on_binop(ast.BinOp(node.target, node.op, node.value)))
+    def _Break(self, node: Node) -> Fact:
+        return Jump("break")
 
-    def on_if(self, node: ast.If) -> Node:
-        return If(self.lower(node.test), self.block(node.body), self.block(node.orelse))
+    _Continue = _Break
 
-    def on_match(self, node: ast.Match) -> Node:
-        code: Node = NOTHING
-        for case in reversed(node.cases):
-            options = case.pattern.patterns if isinstance(case.pattern, ast.MatchOr) else [case.pattern]
-            values = [self.lower(option.value) for option in options if isinstance(option, ast.MatchValue)]
-            test = op(".includes", op("%list", *values), Name("%subject")) if values else op("random.random")
-            code = If(Const(True) if isinstance(case.pattern, ast.MatchAs) else test, self.block(case.body), code)
-        return Steps([Assign("%subject", self.lower(node.subject)), code])
+    def _Raise(self, node: Node) -> Fact:
+        return [self.read(node.exc), Jump("raise")]
 
-    def on_for(self, node: ast.For) -> Node:
-        breaks = self.breaks
-        body = Steps([self.bind(node.target, Name(ITEM)), self.block(node.body)])
-        loop = For(self.lower(node.iter), body, self.breaks > breaks)
-        if not node.orelse:
-            return loop
-        return Steps([Assign("%broke", Const(False)), loop, If(Name("%broke"), NOTHING, self.block(node.orelse))])
+    def _Lambda(self, node: Node) -> Fact:
+        names = [each.arg for each in node.args.posonlyargs + node.args.args + node.args.kwonlyargs]
+        defaults = [*[None] * len(names), *node.args.defaults, *node.args.kw_defaults][-len(names) :] if names else []
+        parameters = [(Name(n), self.read(d)) for n, d in zip(names, defaults, strict=True) if n not in ("self", "cls")]
+        rest = [(Name(f"*{node.args.vararg.arg}"), None)] if node.args.vararg else []
+        return Define(parameters + rest, cache(lambda: self.body(node)))
 
-    def on_while(self, node: ast.While) -> Node:
-        return While(self.lower(node.test), self.block(node.body))
+    def body(self, node: Node) -> Fact:
+        if isinstance(node, ast.Lambda):
+            return Jump("return", self.read(node.body))
+        if any(isinstance(each, ast.Yield) for each in ast.walk(node)):
+            return [Assign(ITEMS, form("list"), True), self.read(node.body), Jump("return", ITEMS)]
+        return [self.read(node.body), None]
 
-    def on_with(self, node: ast.With) -> Node:
-        steps = [self.bind(item.optional_vars or ast.Name("%"), self.lower(item.context_expr)) for item in node.items]
-        body, manager = Steps([*steps, self.block(node.body)]), ast.unparse(node.items[0])
-        if "redirect_stdout(" in manager:
-            return op("%redirect", Const(body))
-        return Try(body, NOTHING if "suppress(" in manager else None)
+    def _FunctionDef(self, node: Node) -> Fact:
+        return Assign(Name(node.name), self._Lambda(node), True)
 
-    def on_try(self, node: ast.Try) -> Node:
-        handler = None
-        if node.handlers:  # an error has no type here, so the likeliest handler takes it
-            chosen = next((h for h in node.handlers if h.type and "Called" in ast.unparse(h.type)), node.handlers[0])
-            handler = Steps([Assign(chosen.name or "%", Name(ITEM)), self.block(chosen.body)])
-        return Try(self.block([*node.body, *node.orelse]), handler, self.block(node.finalbody))
+    _AsyncFunctionDef = _FunctionDef
 
-    def on_raise(self, node: ast.Raise) -> Node:
-        if node.exc and ast.unparse(node.exc).startswith("SystemExit"):
-            return op("sys.exit", *map(self.lower, node.exc.args if isinstance(node.exc, ast.Call) else ()))
-        return Jump("raise", op("%error"))
+    def _ClassDef(self, node: Node) -> Fact:
+        members = [fact for fact in map(self.read, node.body) if isinstance(fact, Assign) and fact.is_local]
+        pairs = [(None, self.read(base)) for base in node.bases] + [(each.target.name, each.value) for each in members]
+        return Assign(Name(node.name), form("record", *(part for pair in pairs for part in pair)), True)
 
-    def on_return(self, node: ast.Return) -> Node:
-        return Jump("return", self.lower(node.value))
+    def _Import(self, node: Node) -> Fact:
+        names = [(each.asname, each.name if each.asname else each.name.partition(".")[0]) for each in node.names]
+        return [Assign(Name(alias or name), form("import", name, ""), True) for alias, name in names]
 
-    def on_break(self, node: ast.Break) -> Node:
-        self.breaks += 1
-        return Steps([Assign("%broke", Const(True)), Jump("break")])
-
-    def on_continue(self, node: ast.Continue) -> Node:
-        return Jump("continue")
+    def _ImportFrom(self, node: Node) -> Fact:
+        return [Assign(Name(e.asname or e.name), form("import", node.module or "", e.name), True) for e in node.names]

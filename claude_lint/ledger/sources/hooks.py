@@ -1,12 +1,12 @@
 """When each hook fires, and what it then adds."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 from claude_lint.client import events
-from claude_lint.hooks import COSTLY_EVENTS, Allowance, Bound, Injection, Invocation
+from claude_lint.hooks import Bound, Injection, Invocation
 from claude_lint.ledger.entry import Cause, Entry, Kind, When
 from claude_lint.ledger.inputs import Inputs
 from claude_lint.project import Project
@@ -49,41 +49,53 @@ def frontmatter_hooks(project: Project) -> Iterator[tuple[Skill | Agent, HookBlo
             yield owner, read_hooks(node)
 
 
+def files_read(runs: Iterable[HookRun]) -> set[str]:
+    return {path for run in runs for path in (*run.injection.scripts, *run.injection.printed_files)}
+
+
 def hook_runs(inputs: Inputs) -> Iterator[HookRun]:
     declared = list(_declared(inputs.project))
+    invocations = [_invocation(inputs.project, each) for each in declared]
+    injections = _injections(inputs.project, invocations)
+    inputs.memo.read |= {path for each in injections.values() for path in (*each.scripts, *each.printed_files)}
     started: set[object] = set()
     namesakes: Counter[tuple[str, str]] = Counter()
-    for (hook, origin, obstacle, owner), injection in zip(declared, _injections(inputs, declared), strict=True):
+    for (hook, origin, obstacle, owner), invocation in zip(declared, invocations, strict=True):
+        injection = injections[invocation] if invocation else _without_a_command(hook)
         command = " ".join([hook.command.string, *(hook.args or ())])
         path, name = hook.handler.span.path, f"{hook.event}: {command[:_MAX_NAME_CHARS]}"
         namesakes[path, name] += 1
         entry = partial(Entry, Kind.HOOK, path=path, name=name, origin=origin, declared_at=hook.command.span)
         entry = partial(entry, variant=str(namesakes[path, name]))
-        when = When.EVENT if owner else when_of(hook)
+        when = When.EVENT if owner or hook.asks_a_model else when_of(hook)
         matcher = hook.matcher.string if when is When.EVENT else when
         key = (hook.event, command, hook.condition.string, matcher, origin.name, owner and path)
         if obstacle := obstacle or ("the same command runs only once" if key in started else ""):
             yield HookRun(hook, injection, entry(When.NEVER, reason=obstacle, cause=Cause.CHOICE), False, owner)
             continue
         started.add(key)
-        if injection.bound in (Bound.EXACT, Bound.AT_MOST) and not (injection.text or injection.unseen_chars):
+        if (script := injection.broken_script) and script.path in injection.scripts:
+            added = entry(When.NEVER, reason="its script cannot start", cause=Cause.EMPTY)
+        elif injection.bound is Bound.EXACT and not injection.text:
             added = entry(When.NEVER, reason="it prints nothing that reaches the model", cause=Cause.EMPTY)
         else:
+            header = header_of(hook, injection.channel)
             condition = condition_of(hook, when) + (f", while {owner.name} is in use" if owner else "")
             added = entry(
                 when,
-                reason=_reason(when, condition, injection),
+                reason=f"it makes a model request {condition}"
+                if hook.asks_a_model
+                else _reason(when, condition, injection),
                 condition=condition,
                 text=injection.text,
-                framed=header_of(hook, injection.channel) + injection.text,
+                framed=header + injection.text,
+                certain=injection.certain and header + injection.certain,
                 count=inputs.count,
                 bound=injection.bound,
                 unseen_chars=injection.unseen_chars,
                 trigger=None if owner else _read_trigger(inputs.project, hook),
             )
-        yield HookRun(
-            hook, injection, added, True, owner, _invocation(inputs.project, _Declared(hook, origin, "", owner))
-        )
+        yield HookRun(hook, injection, added, True, owner, invocation)
 
 
 def _declared(project: Project) -> Iterator[_Declared]:
@@ -96,21 +108,12 @@ def _declared(project: Project) -> Iterator[_Declared]:
             yield _Declared(hook._replace(event=event), owner.origin, _obstacle(project, hook), owner)
 
 
-def _injections(inputs: Inputs, declared: list[_Declared]) -> list[Injection]:
-    """The steps go first to the hooks that make up the fixed cost, and last to those that never fire."""
-    invocations = [_invocation(inputs.project, each) for each in declared]
-    in_turn = sorted(
-        zip(declared, invocations, strict=True),
-        key=lambda pair: (bool(pair[0].obstacle), bool(pair[0].owner), pair[0].hook.event not in COSTLY_EVENTS),
-    )
-    allowance, analysed = Allowance(), dict[Invocation, Injection]()
-    for _, invocation in in_turn:
-        if invocation and invocation not in analysed:
-            analysed[invocation] = inputs.memo.analyse(invocation, inputs.project.tree, allowance)
-    return [
-        analysed[invocation] if invocation else _without_a_command(each.hook)
-        for each, invocation in zip(declared, invocations, strict=True)
-    ]
+def _injections(project: Project, invocations: list[Invocation | None]) -> dict[Invocation, Injection]:
+    if not any(invocations):
+        return {}
+    from claude_lint.hooks.analysis import analyse_all
+
+    return analyse_all(filter(None, invocations), project.tree)
 
 
 def _invocation(project: Project, declared: _Declared) -> Invocation | None:
@@ -133,13 +136,14 @@ def _invocation(project: Project, declared: _Declared) -> Invocation | None:
         env=tuple((name, node.as_text) for each in project.settings.each("env") for name, node in each.members.items()),
         is_powershell=option("shell").string == "powershell",
         has_own_failure_policy=option("onFailure").string == "block" or option("asyncRewake").value is True,
+        is_in_plugin=origin.scope is Scope.PLUGIN,
     )
 
 
 def _without_a_command(hook: Hook) -> Injection:
     if hook.type in ("http", "mcp_tool") and events.EVENTS[hook.event].takes_context:
         return Injection(Bound.UNKNOWN, cause="a server's answer")
-    return Injection()
+    return Injection(Bound.UNKNOWN, cause="a model's answer") if hook.asks_a_model else Injection()
 
 
 def _obstacle(project: Project, hook: Hook) -> str:

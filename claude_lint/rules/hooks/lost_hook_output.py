@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from claude_lint.finding import Problem, Severity
-from claude_lint.judgement.hook_causes import evidence, one_for_each_cause
+from claude_lint.judgement.hook_causes import evidence, one_for_each_cause, runs_in
 from claude_lint.ledger.sources.hooks import HookRun
 from claude_lint.rule import Context, Rule, hook_settings
 
@@ -40,14 +40,12 @@ class LostHookOutput(Rule):
     )
 
     def check(self, context: Context) -> Iterator[Problem]:
-        return one_for_each_cause(filter(None, map(_problem, context.ledger.hooks)))
+        return one_for_each_cause(filter(None, map(_problem, runs_in(context.ledger))))
 
 
 def _problem(run: HookRun) -> Problem | None:
-    # A guard's reason is lost because it fails to block, which is another rule's finding.
-    if not run.can_fire or not run.injection.losses or run.injection.toothless:
+    if not (loss := run.injection.loss):
         return None
-    loss = max(run.injection.losses, key=lambda loss: loss.is_certain)
     return Problem(
         run.hook.command.span,
         f"the model never sees this hook's text: {loss.reason}",

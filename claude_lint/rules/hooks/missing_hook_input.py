@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from claude_lint.finding import Problem
 from claude_lint.hooks import MissingInput
-from claude_lint.judgement.hook_causes import evidence, one_for_each_cause
+from claude_lint.judgement.hook_causes import evidence, one_for_each_cause, runs_in
 from claude_lint.ledger.sources.hooks import HookRun
 from claude_lint.rule import Context, Rule, hook_settings
 from claude_lint.syntax.matchers import exact_names
@@ -17,7 +17,7 @@ _GUARD = hook_settings("PreToolUse", "sh hooks/guard.sh", matcher="Bash")
 
 
 class MissingHookInput(Rule):
-    """A hook depends on a variable, argument or field that the client never supplies.
+    """A hook depends on a variable, argument or field that Claude Code never supplies.
 
     All that a hook learns of its event is one JSON object on stdin, with a call's arguments under
     `tool_input`. It gets no arguments, and no variables such as `CLAUDE_FILE_PATHS` or `TOOL_INPUT`. What
@@ -45,12 +45,12 @@ class MissingHookInput(Rule):
         return one_for_each_cause(
             Problem(
                 run.hook.command.span,
-                f"this hook depends on {listed([_shown(each) for each in missing])}, which the client never supplies",
+                f"this hook depends on {listed([_shown(each) for each in missing])}, which Claude Code never supplies",
                 missing[0].remedy,
                 related=evidence(missing[0].evidence, "read here"),
             )
-            for run in context.ledger.hooks
-            if run.can_fire and (missing := _missing(run))
+            for run in runs_in(context.ledger)
+            if (missing := _missing(run))
         )
 
 

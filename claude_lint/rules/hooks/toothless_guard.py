@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from claude_lint.finding import Problem
-from claude_lint.judgement.hook_causes import evidence, one_for_each_cause
+from claude_lint.judgement.hook_causes import evidence, one_for_each_cause, runs_in
 from claude_lint.rule import Context, Rule, hook_settings
 
 _GUARD = hook_settings("PreToolUse", "sh hooks/guard.sh", matcher="Bash")
@@ -25,7 +25,7 @@ class ToothlessGuard(Rule):
     """A hook means to block, and cannot.
 
     Only exit status 2 blocks: on status 1 the action goes ahead. A decision in JSON counts only on stdout,
-    alone, and in the event's own shape. The client does not wait for an `async` hook at all.
+    alone, and in the event's own shape. Claude Code does not wait for an `async` hook at all.
 
     A script that exits with 1 over its own trouble, or to show a warning, is not reported.
     """
@@ -52,6 +52,6 @@ class ToothlessGuard(Rule):
                 loss.remedy,
                 related=evidence(loss.evidence, "it refuses here"),
             )
-            for run in context.ledger.hooks
-            if run.can_fire and (loss := run.injection.toothless)
+            for run in runs_in(context.ledger)
+            if (loss := run.injection.toothless)
         )

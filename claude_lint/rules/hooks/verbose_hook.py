@@ -2,9 +2,10 @@ from collections.abc import Iterator
 
 from claude_lint.client.events import EVENTS, OUTPUT_CAP
 from claude_lint.finding import Problem, Severity
-from claude_lint.hooks import Bound
+from claude_lint.hooks import Bound, Injection
 from claude_lint.judgement.hook_causes import evidence, one_for_each_cause
 from claude_lint.ledger import When
+from claude_lint.ledger.entry import Basis
 from claude_lint.ledger.sources.hooks import HookRun
 from claude_lint.rule import Context, Rule, hook_settings
 from claude_lint.wording import quoted
@@ -55,6 +56,8 @@ def _problem(context: Context, run: HookRun) -> Problem | None:
     entry, injection, span = run.entry, run.injection, run.hook.command.span
     limit = context.thresholds["repeating-hook-tokens" if EVENTS[run.hook.event].repeats else "session-hook-tokens"]
     tokens, related = context.ledger.count(entry.text), evidence(injection.evidence, "printed here")
+    if entry.basis is Basis.MEASURED:
+        tokens, injection = entry.known_tokens, Injection()
     always, sometimes = _TIMINGS.get(entry.when, (f"on each {run.hook.event}", f"on one {run.hook.event}"))
     if tokens > limit or injection.uncapped_chars:
         match injection.bound:
@@ -68,7 +71,7 @@ def _problem(context: Context, run: HookRun) -> Problem | None:
             message += (
                 f", and only as a preview: {injection.uncapped_chars:,} characters are past the cap of {OUTPUT_CAP:,}"
             )
-        at_stake = tokens if entry.is_fixed else 0
+        at_stake = min(tokens, entry.known_tokens) if entry.is_fixed else 0
         advice = "print a short summary and the path of the rest"
         is_marginal = injection.bound is not Bound.EXACT and tokens <= limit * 1.5 and not injection.uncapped_chars
         severity = Severity.NOTE if is_marginal else None

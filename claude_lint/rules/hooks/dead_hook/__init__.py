@@ -4,12 +4,14 @@ from claude_lint.client.events import EVENTS, GUARD_EVENTS
 from claude_lint.client.settings import FORMER_TOOLS, TOOLS
 from claude_lint.finding import Fix, Problem, Related, Severity
 from claude_lint.judgement.hook_causes import one_for_each_cause
-from claude_lint.judgement.triggers import Flaw, event_flaw, matcher_flaw
 from claude_lint.ledger.sources.hooks import HookRun, frontmatter_hooks
 from claude_lint.project.edits import replace_string
 from claude_lint.project.hooks import Hook, HookBlock
 from claude_lint.project.origin import Scope
+from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule, hook_settings
+from claude_lint.rules.hooks.dead_hook.triggers import Flaw, event_flaw, matcher_flaw
+from claude_lint.rules.hooks.dead_hook.unregistered import unregistered_scripts
 from claude_lint.source import Span
 from claude_lint.syntax.matchers import PermissionRule, may_match
 from claude_lint.syntax.node import Node
@@ -21,8 +23,10 @@ _SCRIPT_FAULTS = {
     "missing": ("does not exist", "correct the path, or remove the hook"),
     "not-executable": ("is not executable", "run `chmod +x` and `git add --chmod=+x` on it, or name its interpreter"),
     "crlf": ("has CRLF line endings, which break its `#!` line", "save it with LF"),
+    "beside": ("is looked for in the user's project", "start the path at `${CLAUDE_PLUGIN_ROOT}`"),
     "bom": ("starts with a BOM, which breaks its `#!` line", "save it without one"),
 }
+_JOINED_RULES = deferred(r"(?:^\w+|\)) ?(?:\|\|?|,) ?[A-Z]\w+(?:\(|$|\|)")
 _IN_A_SKILL = """---
 description: Make a release.
 hooks:
@@ -39,7 +43,8 @@ class DeadHook(Rule):
 
     Its event does not exist, its entry is malformed, its matcher or `if` matches nothing, or its script is
     missing or not executable. The action then goes ahead unchecked. Near misses are reported; event and
-    tool names that are merely new are not. A hook runs in the project's folder, even when a skill declares it.
+    tool names that are merely new are not. A skill's or a plugin's hook does not run in its own folder.
+    So is a script that the instructions describe as a hook, and that no settings register.
 
     The fix renames an event or a matcher. It is unsafe because it switches the hook on.
     """
@@ -55,6 +60,9 @@ class DeadHook(Rule):
         hook_settings("PreToolUse", "make check", matcher="Bash(git commit:*)"),
         hook_settings("PreToolUse", "make check", matcher="mcp__tickets"),
         hook_settings("SessionStart", "make check", condition="Bash(git *)"),
+        hook_settings("PreToolUse", "make check", condition="Bash(git push *)|Bash(git commit *)"),
+        hook_settings("Stop", "/Users/kim/bin/notify"),
+        {"CLAUDE.md": "A Stop hook runs `.claude/hooks/check.sh`.\n", ".claude/hooks/check.sh": ""},
         hook_settings("Stop", "./hooks/notify.sh"),
         {**hook_settings("Stop", "./hooks/notify.sh"), "hooks/notify.sh": "#!/bin/sh\n"},
         hook_settings("PostToolUse", "make format", matcher="Edit|write"),
@@ -80,8 +88,9 @@ class DeadHook(Rule):
         found = [problem for each in blocks for problem in _declarations(*each)]
         for owner, block in frontmatter_hooks(project):
             found += _declarations(owner.document.frontmatter.root, block, voiding_events=())
-        problems = (_trigger(run.hook) or _script(run, context.project.tree) for run in context.ledger.hooks)
+        problems = (each for run in context.ledger.hooks for each in (_trigger(run.hook), _script(run, project.tree)))
         yield from one_for_each_cause([*found, *filter(None, problems)])
+        yield from unregistered_scripts(context)
 
 
 def _flawed(span: Span, flaw: Flaw) -> Problem:
@@ -122,6 +131,10 @@ def _trigger(hook: Hook) -> Problem | None:
     rule = PermissionRule.parse(hook.condition.string)
     if not EVENTS[hook.event].is_tool_event:
         flaw = Flaw(f"`if` works only on tool events, not on {hook.event}", "remove `if`")
+    elif _JOINED_RULES.search(hook.condition.string):
+        flaw = Flaw(
+            "`if` takes one permission rule, and here several are joined", "give each rule a handler of its own"
+        )
     elif rule is None:
         flaw = Flaw("`if` must be one permission rule", "write it like `Bash(git commit *)`")
     elif meant := near_miss(rule.tool, (*TOOLS, *FORMER_TOOLS)):
@@ -135,11 +148,15 @@ def _script(run: HookRun, tree: Tree) -> Problem | None:
     script = run.injection.broken_script
     if not script:
         return None
-    if script.fault == "absolute":
+    if script.fault in ("absolute", "personal"):
         span = run.hook.command.span
         if tree.is_personal(span.path) or run.entry.origin.scope is Scope.LOCAL:
             return None
         message = f"this hook fails in every checkout but one: it names {script.path} by an absolute path"
-        return Problem(span, message, f'write `"$CLAUDE_PROJECT_DIR"/{script.path}`', severity=Severity.WARNING)
+        advice = f'write `"$CLAUDE_PROJECT_DIR"/{script.path}`'
+        if script.fault == "personal":
+            message = f"this hook fails on every machine but one: {script.path} is in one person's home folder"
+            advice = "move the hook to .claude/settings.local.json, or the program into the repository"
+        return Problem(span, message, advice, severity=Severity.WARNING)
     reason, advice = _SCRIPT_FAULTS[script.fault]
     return Problem(run.hook.command.span, f"this hook fails every time: {script.path} {reason}", advice)

@@ -1,18 +1,24 @@
 """How much well-known programs print. Their output is always a gap."""
 
 import re
+from typing import TYPE_CHECKING
 
-from claude_lint.hooks.evaluator import Run
-from claude_lint.hooks.gaps import Gap, bounded, has_gap, open_ended, unknown
-from claude_lint.hooks.reading import ROOT
+from claude_lint.hooks import forms
+from claude_lint.hooks.facts import STDOUT
+from claude_lint.hooks.injection import Bound
+from claude_lint.hooks.trace import ROOT
+from claude_lint.hooks.values import LINE_CHARS, MAYBE, Gap, Status, Value, has_gap
 from claude_lint.regexes import deferred
 
+if TYPE_CHECKING:
+    from claude_lint.hooks.flow import Flow
+
 SILENT = (
-    "mkdir rm rmdir touch cp mv ln sleep kill pkill wait trap umask flock logger notify-send osascript afplay paplay "
-    "say open xdg-open terminal-notifier pbcopy sync hash ulimit tput"
+    "mkdir rm rmdir chmod cp mv ln export unset shopt test [ let trap disown sleep kill pkill wait umask flock logger "
+    "notify-send osascript afplay paplay say open xdg-open terminal-notifier pbcopy sync ulimit tput"
 )
 ONE_LINE = (
-    "date whoami hostname uname id which type command mktemp stat uptime nproc md5sum sha256sum sha1sum shasum md5 "
+    "date whoami hostname uname id mktemp stat uptime nproc md5sum sha256sum sha1sum shasum md5 "
     "cksum uuidgen expr bc pgrep file arch nc pg_isready"
 )
 FORMATTERS = "prettier black isort gofmt goimports rustfmt shfmt clang-format swiftformat"
@@ -30,18 +36,27 @@ QUIET_FLAGS = {"-q", "-qq", "--quiet", "--silent", "-s"}
 GIT_SUMMARIES = {"--stat", "--name-only", "--name-status", "--numstat"}
 LINES_PER_COMMIT = 6
 GH_DEFAULT_LIMIT = 30
+MANY_LINES = 125
 
 
-def pretend(run: Run, argv: list[str]) -> int | str:
-    """Print a gap for the program's output, and give one for its status."""
-    if argv[:1] == ["git"] and "--show-toplevel" in argv:
-        run.write(ROOT + "\n")
-        return 0
-    gap = _output(argv) if argv else None
-    checker = _checker(argv) if argv else ""
-    if gap:
-        run.write(run.mark(gap._replace(checker=checker), tuple(argv)) + "\n")
-    return run.mark(Gap("a status", checker=checker), tuple(argv))
+def pretend(flow: "Flow", argv: list[str]) -> Value:
+    """Print a gap for the program's output."""
+    gap, checker = _output(argv), _checker(argv)
+    if flow.line is None and not flow.trace.scripts:
+        forms.note_argument(flow, "input", [*argv])
+    if argv[0] == "git" and "--show-toplevel" in argv:
+        flow.write(STDOUT, [ROOT + "\n"])
+    elif gap:
+        flow.write(STDOUT, [flow.trace.mark(gap._replace(checker=checker, place=flow.place)) + "\n"])
+    return [Status(MAYBE, None if checker or (gap and gap.bound is Bound.UNKNOWN) else 0, checker)]
+
+
+def open_ended(cause: str, *, is_large: bool) -> Gap:
+    return Gap(cause, Bound.OPEN_ENDED, is_large=is_large)
+
+
+def bounded(cause: str, lines: int) -> Gap:
+    return Gap(cause, chars=lines * LINE_CHARS) if lines < MANY_LINES else open_ended(cause, is_large=True)
 
 
 def _checker(argv: list[str]) -> str:
@@ -62,6 +77,9 @@ def _output(argv: list[str]) -> Gap | None:
         return None
     if name in ONE_LINE.split() or argv[1:] in (["--version"], ["-V"], ["-v"], ["version"]):
         return Gap(name)
+    if name in ("find", "ls"):
+        is_narrow = {"-name", "-iname", "-maxdepth", "-mmin", "-newer", "-mtime"} & set(argv)
+        return open_ended(name, is_large=not is_narrow) if name == "find" or "-R" in argv else bounded(name, 10)
     if name == "git":
         return _git(argv[1:])
     if name in FORMATTERS.split() or words[:1] in (["format"], ["fmt"]) or name in ("df", "free", "du", "lsof"):
@@ -86,7 +104,7 @@ def _task(name: str, words: list[str], argv: list[str]) -> Gap:
         if LARGE_TASK.match(words[0]):
             is_quiet = QUIET_FLAGS & set(argv) and words[0] in ("install", "i", "ci", "sync", "update")
             return bounded(cause, 3) if is_quiet else open_ended(cause, is_large=True)
-    return unknown(name)
+    return Gap(name, Bound.UNKNOWN)
 
 
 def _number_after(argv: list[str], flags: str) -> int | None:

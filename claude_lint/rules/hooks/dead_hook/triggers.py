@@ -8,7 +8,7 @@ from claude_lint.regexes import deferred
 from claude_lint.syntax.matchers import UndecidedError, exact_names, first_match
 from claude_lint.wording import did_you_mean, listed, near_miss, quoted
 
-# The shapes of other tools' event names, which the client's do not follow.
+# The shapes of other tools' event names, which Claude Code's do not follow.
 _FOREIGN_EVENT = deferred(
     r"[a-z].*|.*[\W_].*|(?:On|Before|After)[A-Z].*"
     r"|(?:Pre|Post)(?:Commit|Push|Edit|Write|Read|Bash|Save|Prompt|Session|Task|Command|Tool(?:Call)?|File\w+)"
@@ -30,7 +30,7 @@ def event_flaw(name: str) -> Flaw | None:
     if meant := near_miss(name, EVENTS):
         return Flaw(f"there is no event {quoted(name)}", f"write `{meant}`", meant)
     if _FOREIGN_EVENT.fullmatch(name[:100]):
-        return Flaw(f"there is no event {quoted(name)}", f"use one of the client's events{did_you_mean(name, EVENTS)}")
+        return Flaw(f"there is no event {quoted(name)}", f"use one of Claude Code's events{did_you_mean(name, EVENTS)}")
     return None
 
 

@@ -1,1 +1,0 @@
-"""Stand-ins for what scripts call. Importing a module registers its primitives with the evaluator."""
