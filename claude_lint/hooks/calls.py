@@ -73,8 +73,9 @@ def _same(flow: "Flow", option: Any, *_: Any) -> Any:
 
 def _joined(flow: "Flow", first: Any = "", second: Any = "", *_: Any) -> Any:
     items, glue = (first, second) if isinstance(first, list) else (second, first)
-    texts = [forms.text_of(flow, item) for item in (items if isinstance(items, list) else [items])]
-    return forms.text_of(flow, glue)[:80].join(texts)
+    if not isinstance(items, list):
+        return forms.computed(flow, first, second)
+    return forms.text_of(flow, glue)[:80].join(forms.text_of(flow, item) for item in items)
 
 
 def _lines(flow: "Flow", text: Any = "", glue: Any = "\n", *_: Any) -> Any:

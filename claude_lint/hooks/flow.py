@@ -301,7 +301,7 @@ class Flow:
                     result = forms.narrowed_by_test(self, test, is_then) if arm is ... else self.visit(arm)
                 self.state.variables[RESULT] = result
                 arms.append(self.state)
-        if fact.then is ... and holds == UNLIKELY and isinstance(result[-1], str) and result[-1]:
+        if fact.then is ... and holds == UNLIKELY and isinstance(result[-1], str) and result[-1].strip("{}"):
             arms = arms[1:]  # a variable that nothing sets has its default
         return self.merge(arms)
 
@@ -310,8 +310,14 @@ class Flow:
         if over != [[]]:
             skipped = [self.state.copy()] if forms.holds(self, over) < LIKELY else []
             self.bind(fact.target, either(forms.item_of(self, option) for option in over), True)
+            sent = self.stream(self.routes[STDOUT])
             with self.within(is_in_loop=True):
                 self.until("break", fact.body)
+            turns = self.trace.widest(forms.text_of(self, (self.stdin or over if fact.target is None else over)[-1]))
+            if turns.bound is not Bound.AT_MOST and self.stream(self.routes[STDOUT]) != sent:  # it prints on each
+                self.write(
+                    STDOUT, [self.trace.mark(turns._replace(bound=Bound.UNKNOWN) if self.trace.is_filtered else turns)]
+                )
             self.merge([self.state, *skipped])
         return [Status(YES)]
 

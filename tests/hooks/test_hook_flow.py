@@ -53,7 +53,7 @@ def test_what_depends_on_the_run_is_only_a_bound(interpreter, code):
         ("python3", "import helpers\nhelpers.main()"),
         (
             "python3",
-            "print([line for line in open('big.md').read().splitlines() if 'x' in line][0] + open('/x').read())",
+            "print(''.join(l.title() for l in open('big.md').read().splitlines() if 'x' in l))",
         ),
         ("node", "console.log(require('fs').readFileSync('big.md').split('\\n').filter(l => l[0] > 'x').join(''))"),
     ],
@@ -68,7 +68,7 @@ def test_what_is_computed_or_not_read_is_unknown(interpreter, code):
     [
         ("sh", "echo a >&2; echo b > log; x=$(echo c); echo d | logger"),
         ("sh", "exec > log; echo a"),
-        ("sh", '[ "$1" = --help ] && cat big.md; exit 0'),
+        ("sh", '[ "$1" = "--help" ] && cat big.md; exit 0'),
         ("python3", "import sys\nprint('a', file=sys.stderr)\ndef unused(): print('b')"),
         ("pwsh -File", "$x = 'a'\n[Console]::Error.WriteLine($x)\ngit status | Out-Null"),
     ],

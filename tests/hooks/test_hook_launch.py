@@ -196,7 +196,7 @@ def test_relative_paths_are_those_of_the_command_itself(command, options, paths)
 def test_a_plugin_has_only_what_it_ships(command, script):
     files = {
         "kit/a.sh": '. "$CLAUDE_PLUGIN_ROOT/lib.sh"',
-        "kit/careful.sh": 'f="${0%/*}/lib.sh"; [ -f "$f" ] && . "$f"',
+        "kit/careful.sh": "f=${0%/*}/b; [ -f $f ] && . $f",
     }
     assert inject(command, files, folder="/elsewhere", plugin_root="kit", is_in_plugin=True).broken_script == script
 

@@ -69,7 +69,9 @@ class Reader(TreeReader):
             return Call(Name(CALLS[name]), values[:1])
         if name in FORMS:
             return form(FORMS[name], *values[: 1 + (name == "join-path")])
-        if re.fullmatch(r"[a-z]+-\w+", name):  # a cmdlet, or one of the script's functions
+        if (
+            re.fullmatch(r"[a-z]+-\w+", name) or f"function {name}".encode() in self.data.lower()
+        ):  # a cmdlet, or one of the script's functions
             return Call(Name(name), values) if not name.startswith(("out-", "set-", "add-", "write-")) else None
         arguments = [self.text(each) if self.text(each)[0] == "-" else self.read(each) for each in words]
         return Subshell(form("command", self.read(named), *arguments), is_captured=True)
