@@ -395,3 +395,11 @@ def test_an_import_in_mid_sentence_gets_its_pointer_after_the_paragraph(repo, cl
         repo.read("CLAUDE.md")
         == "Copy follows `VOICE.md` in\nall products.\n\nFor copy, read `VOICE.md`.\n\nBe brief.\n"
     )
+
+
+def test_a_plan_that_the_first_release_with_plans_wrote_is_carried_out(shop, cli, checkout):
+    report = cli("slim", "--plan", checkout / "fixtures/released/plan.json", "--apply", "--format", "json").json
+    assert (report["moves"][0]["tokens_saved"], report["changed_files"]) == (
+        1_909,
+        [".claude/rules/api.md", "CLAUDE.md"],
+    )
