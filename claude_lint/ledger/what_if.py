@@ -13,6 +13,7 @@ from claude_lint.client.memory import AGENTS_FILES, CLAUDE_FILES, LOCAL_FILE
 from claude_lint.ledger.entry import Entry, Kind, When
 from claude_lint.ledger.ledger import Ledger
 from claude_lint.ledger.sources.agents import agent_lines
+from claude_lint.ledger.sources.hooks import files_read
 from claude_lint.ledger.sources.imports import Walker
 from claude_lint.project.agents import Agent
 from claude_lint.project.document import Document
@@ -43,7 +44,7 @@ class WhatIf:
         self._importers: dict[str, set[str]] = defaultdict(set)
         for item in ledger.imports.values():
             self._importers[ledger.project.tree.resolve(item.target) or item.target].add(item.importer.path)
-        self._read_by_hooks = ledger.inputs.memo.files_read()
+        self._read_by_hooks = files_read(ledger.hooks)
         self._startup_files = sum(entry.is_fixed for entry in ledger.memory.entries)
 
     def savings(self, texts: Texts) -> Savings:

@@ -84,7 +84,7 @@ class MeasuredHooks:
         entry, injection = hook.run.entry, hook.run.injection
         tokens = record.tokens.on(self._inputs.model)
         # The files are newer than any record, so they win where they settle the matter.
-        may_have_changed = is_stale or injection.text
+        may_have_changed = is_stale or injection.printed_files
         if may_have_changed and (injection.bound is Bound.EXACT or entry.known_tokens > tokens):
             return entry
         measured = f"as measured before it changed; run `{hook.measuring_command}`" if is_stale else "as measured"
