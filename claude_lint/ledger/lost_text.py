@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
+from difflib import SequenceMatcher
 from functools import cache, cached_property
 from itertools import groupby, islice, pairwise
 from typing import Literal, NamedTuple
@@ -21,11 +22,13 @@ Fate = Literal["moved", "reworded", "reversed", "lost", "stale", "accepted"]
 
 _MARKS = deferred(r"^(?:[-*+>#]++|\d++[.)]) ")
 _WORD = deferred("[\u3040-\u9fff]|[^\\W\u3040-\u9fff]++")
+_TOKEN = deferred("[\u3040-\u9fff]|(?:[^\\W\u3040-\u9fff]|['’-])++")
 _NEGATION = deferred(
     r"(?i)(?<![\w-])(?:no|not|never|cannot|avoid|forbidden|instead of|rather than"
-    r"|nicht|nie|pas|jamais|nunca|não|не)(?![\w-])|n['’]t\b|不|禁止|勿|ない|않|금지"
+    r"|nicht|nie|pas|jamais|nunca|não|не)(?![\w-])|n['’]t\b|不|禁|勿|な ?い|않|금지"
 )
-_OPPOSITES = (("before", "after"), ("enable", "disable"), ("allow", "deny"), ("true", "false"), ("with", "without"))
+_OPPOSITES = (["after", "before"], ["disable", "enable"], ["allow", "deny"], ["false", "true"], ["with", "without"])
+_MAX_SMALL_EDIT = 4
 _TEXT_FILES = (".md", ".mdx", ".mdc", ".txt", ".rst", ".adoc")
 _MAX_FILES = 3_000
 _MAX_CHARS = 6_000_000
@@ -148,17 +151,23 @@ class _Search:
 
 
 def _is_reversed(old: str, new: str) -> bool:
-    """It gained or lost its negation, two words changed sides around it, or a word gave way to its opposite."""
-    (old_yes, *old_no), (new_yes, *new_no) = (map(_words, _NEGATION.split(line, 1)) for line in (old, new))
-    if (
-        old_no
-        and new_no
-        and (old_yes - old_no[0]) & (new_no[0] - new_yes)
-        and (old_no[0] - old_yes) & (new_yes - new_no[0])
-    ):
+    """A small edit added or took away a negation, put a word's opposite in its place, or swapped two around a "not".
+
+    A clause that comes or goes with its own negation leaves the rest as it was.
+    """
+    a, b = _TOKEN.findall(old.lower()), _TOKEN.findall(new.lower())
+    changes = ((a[i:j], b[k:m]) for tag, i, j, k, m in SequenceMatcher(None, a, b).get_opcodes() if tag != "equal")
+    small = [(gone, come) for gone, come in changes if max(len(gone), len(come)) <= _MAX_SMALL_EDIT]
+    if any(sorted((*gone, *come)) in _OPPOSITES for gone, come in small):
         return True
-    gone, come = _words(old) - _words(new), _words(new) - _words(old)
-    return bool(old_no) != bool(new_no) or any(gone & {*pair} and come & {*pair} for pair in _OPPOSITES)
+    if _negations(a) != _negations(b):
+        return any(_negations(gone) != _negations(come) for gone, come in small)
+    (old_yes, *old_no), (new_yes, *_) = ([*map(_words, _NEGATION.split(line, 1))] for line in (old, new))
+    return bool(old_no) and sorted(a) == sorted(b) and bool(old_yes - new_yes and new_yes - old_yes)
+
+
+def _negations(tokens: list[str]) -> int:
+    return len(_NEGATION.findall(" ".join(tokens)))
 
 
 def _is_negated_in(text: str, key: str) -> bool:

@@ -160,6 +160,7 @@ def test_a_deleted_line_is_not_reworded_into_a_file_that_did_not_change(repo, cl
         ("Indent with tabs, not spaces.\n", "Indent with spaces, not tabs.\n", 1),
         ("Run the tests before you commit.\n", "Run the tests after you commit.\n", 1),
         ("提交前必须运行全部测试。\n", "提交前不必运行全部测试。\n", 1),
+        ("Keep each commit small and tidy.\n", "Keep each commit small and tidy, so that no review drags.\n", 0),
         ("Never push to the main branch.\n", "Don't push to the main branch.\n", 0),
         (
             "Keep each commit small, and do not\npush it to main.\n",
