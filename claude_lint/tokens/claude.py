@@ -5,11 +5,12 @@ chunk between white space is priced once, and each distinct run is tiled once.
 """
 
 import unicodedata
+from functools import lru_cache
 from itertools import pairwise
 
 from claude_lint.regexes import deferred
 from claude_lint.tokens.characters import BARE, DIGIT, LETTER, ClassTable, normalise
-from claude_lint.tokens.vocabulary import Vocabulary
+from claude_lint.tokens.vocabulary import REMEMBERED, Vocabulary
 
 OPEN, CLOSE, SHIFT, CAPS = "\x01\x02\x03\x04"
 
@@ -24,7 +25,7 @@ class ClaudeCounter:
     def __init__(self, name: str) -> None:
         self._vocabulary = Vocabulary(name)
         self._is_legacy = name == "claude-legacy"
-        self._priced: dict[tuple[str, bool, bool], tuple[int, bool, bool]] = {}
+        self._priced = lru_cache(REMEMBERED)(self._price)
 
     def count(self, text: str) -> int:
         """Line breaks at the end are free, as they are at the end of a message."""
@@ -32,8 +33,7 @@ class ClaudeCounter:
         parts = ["", *_GAPS.split(text), ""]
         total, was_closed = 0, False
         for (before, after), chunk in zip(pairwise(parts[::2]), parts[1::2], strict=True):
-            key = (chunk, before[-1:] == " ", after[:1] == " " and after[:2] != "  ")
-            tokens, opens, closes = self._priced.get(key) or self._price(key)
+            tokens, opens, closes = self._priced(chunk, before[-1:] == " ", after[:1] == " " and after[:2] != "  ")
             # A single space between two marked edges is implied by them.
             if before and not (before == " " and was_closed and opens):
                 tokens += self._vocabulary.tokens(before)
@@ -41,12 +41,10 @@ class ClaudeCounter:
             was_closed = closes
         return total
 
-    def _price(self, key: tuple[str, bool, bool]) -> tuple[int, bool, bool]:
+    def _price(self, chunk: str, follows_space: bool, precedes_space: bool) -> tuple[int, bool, bool]:
         """The chunk's tokens, and whether its two edges are marked."""
-        marked = self._mark(*key) or [""]
-        tokens = sum(map(self._vocabulary.tokens, marked))
-        self._priced[key] = tokens, OPEN in marked[0][:2], marked[-1].endswith(CLOSE)
-        return self._priced[key]
+        marked = self._mark(chunk, follows_space, precedes_space) or [""]
+        return sum(map(self._vocabulary.tokens, marked)), OPEN in marked[0][:2], marked[-1].endswith(CLOSE)
 
     def _mark(self, chunk: str, follows_space: bool, precedes_space: bool) -> list[str]:
         classes = chunk.translate(_CLASSES)

@@ -1,6 +1,10 @@
 """The fewest vocabulary pieces that spell a string."""
 
 import pkgutil
+from functools import lru_cache
+
+REMEMBERED = 100_000
+"""Counts are shared between projects, which use mostly the same words."""
 
 # Longer runs are tiled in slices, which costs a token at most for each cut and keeps the work linear.
 _SLICE = 2048
@@ -13,19 +17,14 @@ class Vocabulary:
         self._byte_prefixes = set(byte_prefixes.split())
         self._pieces = set(shortest_first)
         self._longest_from = {piece[:2]: len(piece) for piece in shortest_first}
-        self._counts: dict[str, int] = {}
+        self.tokens = lru_cache(REMEMBERED)(self._tokens)
 
-    def tokens(self, run: str) -> int:
+    def _tokens(self, run: str) -> int:
         if run in self._pieces:
             return 1
-        if run not in self._counts:
-            if len(run) == 1:
-                self._counts[run] = self._tokens_in_bytes(run)
-            elif len(run) > _SLICE:
-                return sum(self.tokens(run[start : start + _SLICE]) for start in range(0, len(run), _SLICE))
-            else:
-                self._counts[run] = self._cheapest_tiling(run)
-        return self._counts[run]
+        if len(run) > _SLICE:
+            return sum(self.tokens(run[start : start + _SLICE]) for start in range(0, len(run), _SLICE))
+        return self._tokens_in_bytes(run) if len(run) == 1 else self._cheapest_tiling(run)
 
     def _cheapest_tiling(self, run: str) -> int:
         pieces, longest_from, size = self._pieces, self._longest_from, len(run)
