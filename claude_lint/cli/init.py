@@ -59,12 +59,15 @@ def _write_config(workspace: "Workspace") -> None:
 
 def _lower_budgets(workspace: "Workspace") -> None:
     """Only the digits change, so the file keeps its comments and its layout."""
+    from claude_lint.config import Config, parse_config
     from claude_lint.engine.writer import write_files
     from claude_lint.finding import Edit, apply_edits
     from claude_lint.judgement.budgets import budget_for, budgets_of
 
     source = workspace.config.source
-    budgets = [budget for budget in budgets_of(workspace.survey(), workspace.config) if not budget.is_inherited]
+    own = (source and parse_config(source)) or Config()  # what it extends is not this project's to change
+    limits = {limit for table in (own.budget, *own.folder_budgets.values()) for limit in table.values()}
+    budgets = [b for b in budgets_of(workspace.survey(), workspace.config) if b.limit in limits and not b.is_inherited]
     if not (source and budgets):
         raise LintError(
             "this folder has no budget of its own; set one with `claude-lint init`, `budget` or `folder-budgets`"
@@ -78,7 +81,7 @@ def _lower_budgets(workspace: "Workspace") -> None:
             edits.append(Edit(number, f"{lower:_}" if "_" in number.text else str(lower)))
             notices.append(f"Lowered the budget in {source.path} from {budget.limit:,} to {lower:,} tokens: {today}.")
         else:
-            raise LintError(f"{source.path} does not set {budget.limit} itself in plain digits; set {lower} there")
+            raise LintError(f"{source.path} does not write {budget.limit} in plain digits; set it to {lower} there")
     write_files(workspace.tree.root, apply_edits(edits), {source.path: source.text})
     for notice in notices:
         notify(notice)

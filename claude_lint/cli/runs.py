@@ -95,6 +95,8 @@ def _reported(task: Task, results: Sequence[Result]) -> Part:
 def _notices(result: Result, task: Task) -> Iterator[str]:
     project = f"{result.project}: " if task.names_projects else ""
     yield from notices_about(result.survey)
+    if task.form in formats.SHARED and (task.options.user or result.survey.is_empty):
+        yield f"note: --format {task.form} is made for sharing, so it leaves out personal and gitignored files."
     for rule, why in result.crashes.items():
         yield f"error: {project}the rule `{rule}` stopped: {why}"
     for finding, why in result.repair.declined if result.repair else ():

@@ -1,6 +1,7 @@
 """Writing a suppression, in the form that costs nothing in each kind of file."""
 
 from claude_lint.finding import Edit, Finding
+from claude_lint.judgement.frontmatter import find_damage
 from claude_lint.ledger import Ledger
 from claude_lint.ledger.entry import MEMORY_KINDS
 from claude_lint.project.edits import add_to_frontmatter
@@ -17,8 +18,8 @@ def suppression_for(finding: Finding, ledger: Ledger) -> Edit | None:
     for entry in ledger.entries:
         document = entry.document
         if document and document.path == finding.path and document.path.lower().endswith(".md"):
-            if document.frontmatter.is_lost or document.body.lstrip(BOM + " \t\r\n").startswith("---"):
-                return None  # its frontmatter is not read, and a second one would bury it
+            if (damage := find_damage(document, entry.kind)) and damage.span == finding.span:
+                return None  # a comment in broken frontmatter may not be read
             if document.frontmatter.block or entry.kind not in MEMORY_KINDS:
                 return add_to_frontmatter(document, f"# {MARKER}: {directive}\n")
             # Right after a BOM, a comment would be sent.

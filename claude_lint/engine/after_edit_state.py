@@ -9,6 +9,7 @@ from contextlib import suppress
 from zlib import crc32
 
 from claude_lint import __version__
+from claude_lint.engine.cache_files import lies_in, store
 
 VERSION = 1
 MAX_PROJECTS = 100
@@ -37,7 +38,7 @@ def project_of(path: str, session_folder: str) -> tuple[str, str] | None:
     """The root and the starting folder. A file in another repository, such as a worktree, is judged there."""
     if root := repository_of(path):
         folder = session_folder if repository_of(session_folder) == root else root
-    elif _lies_in(path, session_folder):
+    elif lies_in(path, session_folder):
         root = folder = session_folder
     else:
         return None
@@ -91,21 +92,9 @@ class EditRecord:
         return True
 
     def _save(self) -> None:
-        folder, staged = os.path.dirname(self._path), f"{self._path}.{os.getpid()}"
-        if _lies_in(folder, self.root):
-            return
-        with suppress(OSError):
-            os.makedirs(os.path.dirname(folder), mode=0o700, exist_ok=True)
-            os.makedirs(folder, mode=0o700, exist_ok=True)
-            with open(staged, "w", encoding="ascii") as file:
-                json.dump({"header": self._header, **self._stamps, "told": self._told}, file)
-            os.replace(staged, self._path)
-            for entry in sorted(os.scandir(folder), key=lambda entry: -entry.stat().st_mtime_ns)[MAX_PROJECTS:]:
-                os.unlink(entry)
-
-
-def _lies_in(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+        if not lies_in(self._path, self.root):
+            stored = {"header": self._header, **self._stamps, "told": self._told}
+            store(self._path, json.dumps(stored).encode(), keep=MAX_PROJECTS)
 
 
 def stamp(kind: str, path: str) -> int:

@@ -13,6 +13,7 @@ from functools import cache
 from typing import NamedTuple
 
 import claude_lint
+from claude_lint.engine.cache_files import lies_in, store
 from claude_lint.engine.recording import RecordingTree, digest
 from claude_lint.tree.disk import DiskTree
 from claude_lint.tree.location import cache_folder
@@ -30,14 +31,13 @@ class Cache:
     def __init__(self, request: object) -> None:
         """`request` is everything but the repository that the output depends on."""
         self._disk = cache(DiskTree)
-        self._folder = cache_folder()
-        self._path = os.path.join(self._folder, f"{digest(repr(request))}.json")
+        self._path = os.path.join(cache_folder(), f"{digest(repr(request))}.json")
 
     def load(self) -> Output | None:
         with suppress(OSError, ValueError, LookupError, TypeError, RecursionError), open(self._path, "rb") as file:
             checksum, _, payload = file.read().partition(b"\n")
             root, answers, output = json.loads(payload)
-            if self._lies_outside(root):
+            if not lies_in(self._path, root):
                 self._disk(root).prefetch()
                 if checksum == _checksum(payload) and RecordingTree(self._disk(root)).gives(answers):
                     return Output(*output)
@@ -49,23 +49,9 @@ class Cache:
         return RecordingTree(self._disk(root))
 
     def store(self, tree: RecordingTree, output: Output) -> None:
-        if not self._lies_outside(tree.root):
-            return
-        payload = json.dumps([tree.root, tree.answers, output]).encode()
-        staged = f"{self._path}.{os.getpid()}"
-        with suppress(OSError):
-            os.makedirs(self._folder, mode=0o700, exist_ok=True)
-            with open(staged, "wb") as file:
-                file.write(_checksum(payload) + b"\n" + payload)
-            os.replace(staged, self._path)
-            own = [entry for entry in os.scandir(self._folder) if entry.name[64:69] == ".json"]
-            if len(own) > MAX_ENTRIES:
-                for entry in sorted(own, key=lambda entry: entry.stat().st_mtime)[: MAX_ENTRIES // 2]:
-                    os.unlink(entry)
-
-    def _lies_outside(self, root: str) -> bool:
-        """A project could otherwise supply its own result."""
-        return not (self._folder + os.sep).startswith(os.path.join(os.path.normpath(root), ""))
+        if not lies_in(self._path, tree.root):  # a project could otherwise supply its own result
+            payload = json.dumps([tree.root, tree.answers, output]).encode()
+            store(self._path, _checksum(payload) + b"\n" + payload, keep=MAX_ENTRIES)
 
 
 def _checksum(payload: bytes) -> bytes:

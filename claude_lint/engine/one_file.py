@@ -10,7 +10,7 @@ from claude_lint.rule import Rule
 
 
 class OneFileChecker(Checker):
-    """It offers no fix that reaches another file: half of a move would lose text."""
+    """It offers no fix that reaches another file: half of one could do harm."""
 
     def __init__(self, workspace: Workspace, rules: Sequence[Rule], path: str) -> None:
         super().__init__(workspace, rules)

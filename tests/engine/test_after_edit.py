@@ -176,7 +176,7 @@ def test_other_files_import_next_to_nothing(shop, write, program):
     assert "claude_lint.ledger" in imported(program, "after-edit")
     extra = imported(program, "after-edit") - imported(sys.executable, "-c", "import contextlib, gc, json, zlib")
     assert {name.partition(".")[0] for name in extra} == {"claude_lint"}
-    assert len(extra) <= 7
+    assert len(extra) <= 8
 
 
 def test_an_edit_to_a_file_with_crlf_is_judged_against_crlf(repo, send, write):

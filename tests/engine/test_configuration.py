@@ -173,3 +173,11 @@ def test_a_change_to_an_extended_file_is_not_missed_by_the_cache(repo, lint):
     assert "over-budget" not in lint().rules
     repo.write({"team.toml": "budget = 1"})
     assert "over-budget" in lint().rules
+
+
+def test_lowering_a_budget_leaves_what_is_extended_alone(repo, cli):
+    repo.write(
+        {**MEMORY, ".claude-lint.toml": 'extend = "team.toml"\nbudget = 9000\n', "team.toml": "budget.rules = 8000"}
+    )
+    assert cli("init", "--update-budget").status == 0
+    assert (repo.read(".claude-lint.toml").split()[-1], repo.read("team.toml")) == ("500", "budget.rules = 8000")
