@@ -7,6 +7,7 @@ import shlex
 import shutil
 
 import pytest
+from case_files import write_files
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
@@ -183,10 +184,10 @@ def test_a_hook_keeps_its_name_and_its_bound(repo, show, cost):
     repo.write(hooks("SessionStart", command))
     [entry] = cost()["entries"]
     assert entry["bound"] == "at-most"
-    page, amount = show(), f"≤ {entry['tokens']}"
+    page, amount = show(), f"0 (up to {entry['most_tokens']})"
     assert page.texts(".own .label > :first-child") == [f"SessionStart: {command}"]
-    assert page.texts(".own .amount") == [amount, amount]
-    assert (page.row(command)[0], "at most" in page.text("h1")) == (amount, True)
+    assert page.texts(".own .amount") == ["0", amount]
+    assert page.row(command)[0] == amount
 
 
 # What should I do first?
@@ -200,20 +201,59 @@ def test_the_first_screen_has_the_total_the_largest_saving_and_its_command(size,
         assert page.is_on_screen(page.browser.find_element("css selector", selector))
 
 
-def test_each_command_saves_what_its_step_says(shop, show, cli, cost):
-    shop.commit()
+def schema(name):
+    return "".join(f"- `{name}_{n}` holds a whole number of cents.\n" for n in range(200))
+
+
+@pytest.fixture
+def untidy(shop):
+    """With safe fixes, unsafe ones that overlap or cost tokens, moves, and one habit in many files."""
+    imports = "See @docs/tables.md for details.\n\nSee @docs/views.md for details.\n\n@docs/Style.md\n\n"
+    scoped = {f".claude/rules/api-{n}.md": f"---\nglobs: src/api/**\n---\nReturn code {n}.\n" for n in range(3)}
+    documents = {"docs/tables.md": schema("table") + "\nSee @columns.md too.\n", "docs/columns.md": schema("column")}
+    memory = shop.read("CLAUDE.md").replace("## Commands", imports + "## Commands", 1)
+    return shop.commit({"CLAUDE.md": memory, "docs/views.md": schema("view"), **documents, **scoped})
+
+
+def test_each_command_does_what_its_step_says(untidy, show, cli, cost):
     page, before = show(), cost()["fixed_tokens"]
-    steps = [
-        (number(saving), command)
-        for saving, command in zip(page.texts(".saving"), page.texts(".step > .command"), strict=True)
-        if command
-    ]
-    assert (len(steps), steps) == (3, sorted(steps, reverse=True))
-    for saving, command in [*steps, (steps[0][0], *page.texts(".row .command"))]:
-        cli(*shlex.split(command)[1:])
+    cells = (page.texts(selector) for selector in (".step h3", ".step .saving", ".step > .command"))
+    steps = [(title, number(f"{s} 0") * (-1 if "adds" in s else 1), c) for title, s, c in zip(*cells, strict=True)]
+    assert steps == sorted(steps, key=lambda step: -step[1])
+    commands = {"slim --apply", "check --fix", "check --fix --unsafe-fixes --select large-import"}
+    assert commands <= {command.removeprefix("claude-lint ") for *_, command in steps}
+    for title, saving, command in (step for step in steps if step[2]):
+        cli("cost", "-o", "cost.html")  # a page in the project must not change what its commands do
+        words = shlex.split(command)[1:]
+        if "slim" in words:
+            assert len(cli(*words, "--format", "json").json["moves"]) == number(title)
+        else:
+            assert f"Fixed {number(title)} problem" in cli(*words).out
         assert before - cost()["fixed_tokens"] == saving
-        shop.git("reset", "-q", "--hard")
-        shop.git("clean", "-qfd")
+        untidy.git("reset", "-q", "--hard")
+        untidy.git("clean", "-qfd")
+
+
+def test_what_a_command_fixes_is_not_also_left_to_do_by_hand(untidy, show):
+    page = show()
+    by_hand = " ".join(page.texts(".step:has(> .command:empty)"))
+    assert [rule in by_hand for rule in ("verbose-hook", "large-import", "claude-md-too-long")] == [True, False, False]
+
+
+def test_findings_are_counted_as_in_the_terminal(untidy, show, cli, lint):
+    page, verdict = show(), cli().out.splitlines()[-1]
+    assert page.text("#verdict") == verdict
+    counted = sum(map(int, re.findall(r"(\d+) (?:error|warning|note)", verdict)))
+    assert sum(map(number, page.texts(".rule > summary .badge"))) == counted < len(lint().json["findings"])
+
+
+def test_groups_and_rows_can_be_read_by_saving(untidy, show):
+    page = show()
+    assert page.texts(".rule b")[0] == "large-import"
+    page.find("label", "Could save").click()
+    savings = [number(f"{text} 0") for text in page.texts(".row:not([hidden]) .badge.good")]
+    assert (savings, len(savings)) == (sorted(savings, reverse=True), len(page.shown_rows()))
+    assert page.shown_rows().index("CLAUDE.md") > 0
 
 
 def test_a_setting_saves_what_the_page_says(repo, show, cost):
@@ -230,7 +270,7 @@ def test_commands_keep_the_configuration_that_the_page_was_made_with(shop, show)
 
 def test_an_error_is_a_step_though_it_saves_nothing(repo, show):
     repo.write({"CLAUDE.md": "@docs/gone.md\n"})
-    assert show().texts(".step h3") == ["Fix 1 error"]
+    assert show().texts(".step h3") == ["Fix 1 error by hand"]
 
 
 # What about this file?
@@ -240,8 +280,57 @@ def test_a_bar_leads_to_its_reason_findings_moves_and_sections(shop, show):
     page = show()
     page.find("a.bar", "CLAUDE.md").click()
     inside = page.arrived().text
-    for expected in ("loads at startup", "claude-md-too-long", "rule for src/api/**/*", "Web lines 143–217"):
+    for expected in ("loads at startup", "claude-md-too-long", "claude-lint slim --apply", "Web lines 143–217"):
         assert expected in inside
+
+
+@pytest.mark.parametrize(("lead_in", "advice"), [("See", "(saves"), ("Always follow", "make it a rule")])
+def test_an_imported_files_row_opens_with_the_finding_about_its_import(lead_in, advice, repo, show):
+    repo.write({"CLAUDE.md": f"{lead_in} @docs/schema.md here.\n", "docs/schema.md": schema("column")})
+    inside = show().row("docs/schema.md")[2]
+    assert inside.startswith("Findings this import puts")
+    assert advice in inside.partition("When it loads")[0]
+
+
+def test_a_doubtful_move_is_in_its_files_row(shop, show, cli):
+    shop.write({"CLAUDE.md": shop.read("CLAUDE.md").replace("## API\n", "## API\n\nThis section always applies.\n")})
+    [doubtful, *_] = cli("slim", "--format", "json").json["doubtful"]
+    review = show().row("CLAUDE.md")[2].partition("need your review")[2].partition("When it loads")[0]
+    assert (doubtful["doubt"] in review, review.endswith("claude-lint slim -i")) == (True, True)
+
+
+def test_unlisted_skills_have_a_badge_and_a_filter(repo, show):
+    long = {f".claude/skills/long-{n}/SKILL.md": f"---\ndescription: {'Word ' * 280}\n---\nGo.\n" for n in range(17)}
+    manual = "---\ndescription: Ships\ndisable-model-invocation: true\n---\nShip.\n"
+    repo.write({**long, ".claude/skills/manual/SKILL.md": manual})
+    page = show()
+    page.find("label", "Unlisted skills").click()
+    assert page.shown_rows() == ["long-9", "manual"]
+    assert page.texts(".row:not([hidden]) .name .badge:nth-of-type(2)") == ["listed by name only", "not listed"]
+
+
+def test_search_puts_the_exact_name_first(repo, show):
+    repo.write({"CLAUDE.md": f"# Task-1\n\n{'Word. ' * 99}\n\n# More\n\nText.\n", **skills(20)})
+    page = show()
+    page.browser.find_element("id", "search").send_keys("Task-1")
+    found = page.shown_rows()
+    assert (found[0], found[-1], len(found)) == ("task-1", "CLAUDE.md", 12)
+
+
+@pytest.mark.parametrize("leaves_the_page", [True, False])
+def test_after_back_the_table_is_what_the_filters_say(leaves_the_page, shop, show):
+    page = show()
+    page.find("label", "Never loads").click()
+    if leaves_the_page:
+        page.run("addEventListener('unload', () => {})")  # so that the browser loads it again
+        page.browser.get("about:blank")
+    else:
+        page.find("a.bar", "CLAUDE.md").click()
+        page.arrived()
+    page.browser.back()
+    WebDriverWait(page.browser, 10).until(
+        lambda _: (page.texts("label:has(:checked)") == ["Never loads"]) == (page.shown_rows() == ["AGENTS.md"])
+    )
 
 
 def test_a_hooks_finding_is_in_that_hooks_row_alone(repo, show):
@@ -302,9 +391,8 @@ def test_after_compaction_what_is_gone_is_not_counted_as_back(shop, show, cost):
 def test_an_agent_gets_only_what_it_holds(shop, show, cost):
     page = show("--agent", "reviewer", "--touch", "src/api/refunds.py")
     assert number(page.text("h1")) == cost("--agent", "reviewer")["fixed_tokens"]
-    assert page.texts(".rule b") == ["claude-md-too-long", "unscoped-rule"]
-    assert page.texts(".step > .command")[1].endswith("unscoped-rule .claude/rules/testing.md")
-    assert "claude-lint slim --apply" not in show("--agent", "Explore").texts(".command")
+    assert sorted(page.texts(".rule b")) == ["claude-md-too-long", "unscoped-rule"]
+    assert page.texts(".step") == []
 
 
 def test_the_mode_changes_the_clients_share(shop, show, cost):
@@ -348,7 +436,85 @@ def test_a_folder_of_repositories_gets_the_command_that_ranks_them(repo, show, m
     assert show().text(".lead").endswith("claude-lint cost repo")
 
 
+@pytest.mark.parametrize("size", [PHONE, LAPTOP])
+def test_the_history_is_drawn_with_its_largest_jump_first(size, repo, show, cost):
+    repo.commit({"CLAUDE.md": "Be brief.\n"}).write({".claude/rules/long.md": "Word. " * 300}).git("add", "-A")
+    repo.git("commit", "-qm", MARKUP)
+    page, [_, jump] = show("--history", size=size), cost("--history")["history"]
+    assert f"{MARKUP}.claude/rules/long.md +{jump['delta']}" in page.texts("#history li")[0]
+    assert number(page.text("#history figure small")) == jump["fixed_tokens"]
+    assert page.run("return document.querySelector('#history path').getBBox().height") == 1
+    assert (page.overflowing(), show().texts("#history")) == ([], [])
+
+
+# Many projects
+
+
+@pytest.fixture
+def company(shop, tmp_path, monkeypatch):
+    shop.write({".claude-lint.toml": "[budget]\ntotal = 9000\n"})
+    small = {"CLAUDE.md": "@gone.md\n", ".claude-lint.toml": "[budget]\nmemory = 10\n"}
+    write_files(tmp_path / "a-small", small)
+    write_files(tmp_path / "broken", {"CLAUDE.md": "Hi.\n", ".claude-lint.toml": "["})
+    write_files(tmp_path / "large", {"CLAUDE.md": "See @x.md too.\n", "x.md": schema("a") + schema("b")})
+    monkeypatch.chdir(tmp_path)
+    return "repo", "a-small", "large"
+
+
+def test_each_projects_row_agrees_with_the_commands(company, show, cli, cost):
+    page = show(*company)
+    fixed, budget, findings, saving = page.texts("tbody tr:nth-child(2) td")
+    assert (number(fixed), budget) == (cost("repo")["fixed_tokens"], f"{number(fixed) / 9000:.0%}total 9,000")
+    assert f"Found {findings.replace('s ', 's and ')}." in cli("repo").out
+    after_slim = cli("slim", "repo", "--format", "json").json["fixed_tokens_after"]
+    assert number(fixed) - after_slim < number(saving) < number(fixed)
+    assert page.text(".lead").endswith("Over budget: 1.")
+
+
+@pytest.mark.parametrize("size", [PHONE, LAPTOP])
+def test_projects_sort_by_each_column_from_the_keyboard(size, company, show):
+    page = show(*company, size=size)
+    orders = [[text.split()[0] for text in page.texts("tbody th")]]
+    for heading in ("Project", "Fixed cost", "Budget used", "Findings", "Could save", ""):
+        if heading:
+            page.tab_to(heading)
+        page.press(Keys.ENTER)
+        orders.append([text.split()[0] for text in page.texts("tbody th")])
+    by_cost, by_name, by_trouble = ["large", "repo", "a-small"], sorted(company), ["a-small", "repo", "large"]
+    assert orders == [by_cost, by_name, by_cost, by_trouble, by_trouble, by_cost, by_cost[::-1]]
+    assert page.overflowing() == []
+
+
+@pytest.mark.parametrize("form", ["text", "json", "html"])
+def test_a_broken_project_fails_alone(form, company, cli):
+    status, out, err = cli("cost", "broken", "missing", *company, "--format", form)
+    assert (status, all(name in out for name in company)) == (2, True)
+    assert [line.split(": ")[1] for line in err.splitlines()] == ["broken", "missing"]
+    assert form == "text" or "broken" in out
+
+
 # Whoever reads it
+
+
+@pytest.mark.parametrize("flags", [["--text"], ["--text", "--user"], ["--after-compact"], ["../home"]])
+@pytest.mark.parametrize("is_ignored", [True, False])
+def test_nothing_personal_reaches_the_page(flags, is_ignored, repo, home, cli):
+    secret = "# Invented7\n\nSee @invented7.md\n\n# Invented7 again\n\nText.\n"
+    [settings] = hooks("SessionStart", "curl -H 'Authorization: Bearer invented7'").values()
+    ignored = ".env\n" + "*.local.*\n" * is_ignored
+    repo.commit({"CLAUDE.md": "@.env\n", ".gitignore": ignored, **hooks("SessionStart", "cat .env")})
+    repo.write({".claude/settings.local.json": settings, "CLAUDE.local.md": secret, ".env": secret})
+    if "--user" in flags:
+        write_files(home, {".claude/CLAUDE.md": secret, **skills(1, "invented7")})
+    assert "invented7" in cli("cost", ".", *flags, "--format", "json").out
+    page = cli("cost", ".", *flags, "--format", "html").out
+    assert ("invented7" in page.lower(), "personal files" in page.lower()) == (False, True)
+
+
+def test_the_page_says_how_much_personal_files_add(repo, show, cost):
+    shared = cost(repo.write({"CLAUDE.md": "Be brief.\n"}).path)["fixed_tokens"]
+    repo.write({"CLAUDE.local.md": "Call me Al.\n"})
+    assert show().text(".lead").endswith(f"add {cost()['fixed_tokens'] - shared} tokens.")
 
 
 def test_users_text_stays_text(shop, show):
@@ -367,7 +533,7 @@ def test_the_policy_allows_no_request_and_no_other_script(shop, show):
     page.run("""const script = document.createElement('script');
         script.text = 'document.title = "changed"';
         document.body.append(script)""")
-    assert page.browser.title == "Context cost of repo"
+    assert page.browser.title.startswith("repo: ")
     assert "Content Security Policy" in page.browser.get_log("browser")[0]["message"]
     assert "default-src 'none'" in page.run("return document.querySelector('[http-equiv]').content")
 
@@ -391,6 +557,15 @@ def test_the_keyboard_reaches_a_bar_its_row_the_search_and_the_filters(shop, sho
     page.tab_to("Search")
     page.press(".claude/rules", Keys.TAB, Keys.ARROW_RIGHT)
     assert page.shown_rows() == [".claude/rules/testing.md"]
+
+
+def test_the_sticky_heading_never_hides_the_focus(repo, show):
+    repo.write(skills(40))
+    page = show()
+    page.run("document.querySelector('.row:last-child > summary').focus()")
+    for _ in range(30):
+        ActionChains(page.browser).key_down(Keys.SHIFT).send_keys(Keys.TAB).key_up(Keys.SHIFT).perform()
+        assert page.is_on_screen(page.browser.switch_to.active_element)
 
 
 def luminance(colour):

@@ -15,7 +15,7 @@ from claude_lint.report.page.markup import Html, part
 from claude_lint.source import Span
 
 BUILT_IN = "Claude Code"
-"""The kind of a row that holds part of the client's own share."""
+"""The kind of a row that holds part of Claude Code's own share."""
 _KIND_NAMES = {"mcp": "MCP server", "output-style": "output style"}
 _BUILT_IN_NAMES = {
     "prompt": "System prompt",
@@ -29,7 +29,7 @@ _BUILT_IN_NAMES = {
 
 @dataclass(eq=False)
 class Subject:
-    """A whole file, one thing that a file declares, or one part of the client."""
+    """A whole file, one thing that a file declares, or one part of Claude Code."""
 
     anchor: str
     name: str
@@ -39,6 +39,8 @@ class Subject:
     offered: list[Entry] = field(default_factory=list)
     """Those that only a plugin's installer pays for."""
     findings: list[Finding] = field(default_factory=list)
+    saving: int = 0
+    """The most that any one of its findings would take off its fixed cost."""
 
     @property
     def fixed(self) -> list[Entry]:
@@ -72,14 +74,19 @@ class Catalogue:
             for entry in ledger.entries:
                 self._subject_of(entry).offered.append(entry)
         # Rows link to their importers, so each needs a row before the table is ranked.
-        for importer in (entry.chain[-1] for entry in self.of_entry if entry.chain):
+        imported = {entry.chain[-1]: subject for entry, subject in self.of_entry.items() if entry.chain}
+        for importer in imported:
             self.at(importer)
-        self.is_whole = view.is_whole_ledger
-        self.findings = [each for each in findings if self.is_whole or any(map(self._find, _spans_of(each)))]
+        self.findings = [each for each in findings if view.is_whole_ledger or any(map(self._find, _spans_of(each)))]
         """For an agent or a compaction, only those about what it holds."""
         for finding in self.findings:
-            for subject in dict.fromkeys(map(self.at, _spans_of(finding))):
+            # A finding is also about the file that its line imports, and about each file whose cost it would cut.
+            saved = {self._real(path): tokens for path, tokens in (finding.savings or {}).items() if tokens > 0}
+            about = *map(self.at, _spans_of(finding)), imported.get(finding.span), *map(self._subjects.get, saved)
+            for subject in filter(None, dict.fromkeys(about)):
                 subject.findings.append(finding)
+                own = min(saved.get(self._real(subject.path), 0), finding.tokens_saved or 0)
+                subject.saving = max(subject.saving, own)
 
     @property
     def ranked(self) -> list[Subject]:
@@ -88,10 +95,6 @@ class Catalogue:
             return total(subject.fixed), bool(subject.fixed), total(subject.on_demand), offered
 
         return sorted(self._subjects.values(), key=cost, reverse=True)
-
-    def is_always_sent(self, span: Span) -> bool:
-        subject = self._find(span)
-        return bool(subject and subject.fixed)
 
     def declared_in(self, file: Subject) -> list[Subject]:
         """Its hooks, servers and settings, which have rows of their own."""

@@ -1,9 +1,9 @@
 """Findings, each with links to its own place and to its related ones."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from claude_lint.finding import Finding
+from claude_lint.finding import Finding, Severity, total_saving
 from claude_lint.report.page.catalogue import Catalogue, Subject
 from claude_lint.report.page.markup import Html, folded, part, prose
 from claude_lint.report.summary import advice_of
@@ -13,22 +13,22 @@ from claude_lint.wording import plural
 _RELATED_SHOWN = 3
 
 
-def render(catalogue: Catalogue, rules: Sequence[Rule]) -> Iterator[Html]:
-    summaries = {rule.name: rule.summary for rule in rules}
-    for name, own in by_rule(sorted(catalogue.findings, key=lambda finding: finding.severity.rank)).items():
-        summary = prose(summaries[name])
-        yield part("rule", name=name, summary=summary, badge=badge(own), findings=in_full(own, catalogue))
+def render(
+    findings: Sequence[Finding], catalogue: Catalogue, rules: Sequence[Rule], moved: Counter[Subject]
+) -> Iterator[Html]:
+    def rank(rule: Rule, own: list[Finding]) -> tuple[int, int]:
+        by_moves = sum(moved[catalogue.at(each.span)] for each in own if rule.offers_moves)
+        return -max(total_saving(own), by_moves), _worst(own).rank
 
-
-def by_rule(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
-    groups = defaultdict(list)
-    for finding in findings:
-        groups[finding.rule].append(finding)
-    return groups
+    groups = [(rule, own) for rule in rules if (own := [each for each in findings if each.rule == rule.name])]
+    for rule, own in sorted(groups, key=lambda group: rank(*group)):
+        yield part(
+            "rule", name=rule.name, summary=prose(rule.summary), badge=badge(own), findings=in_full(own, catalogue)
+        )
 
 
 def in_full(findings: Sequence[Finding], catalogue: Catalogue, row: Subject | None = None) -> Iterator[Html]:
-    for finding in findings:
+    for finding in sorted(findings, key=lambda finding: -max(finding.tokens_saved or 0, 0)):
         # Listing every related place in each of their rows would grow with the square of their number.
         is_at_home = row is None or catalogue.at(finding.span) is row
         places = (each for each in finding.related if is_at_home or catalogue.at(each.span) is row)
@@ -48,6 +48,10 @@ def badge(findings: Sequence[Finding]) -> str:
     """In the colour of the most severe."""
     if not findings:
         return ""
-    worst = min((finding.severity for finding in findings), key=lambda severity: severity.rank)
+    worst = _worst(findings)
     noun = worst if all(finding.severity is worst for finding in findings) else "finding"
     return part("badge", severity=worst, text=plural(len(findings), noun))
+
+
+def _worst(findings: Sequence[Finding]) -> Severity:
+    return min((finding.severity for finding in findings), key=lambda severity: severity.rank)

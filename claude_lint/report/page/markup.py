@@ -1,12 +1,15 @@
 """Filling in the parts of `parts.html`. Whatever is not already `Html` is escaped."""
 
 import html
+import pkgutil
 import re
+from base64 import b64encode
 from collections.abc import Iterable
 from functools import cache
+from hashlib import sha256
 
+from claude_lint import __version__
 from claude_lint.report.terminal import printable
-from claude_lint.resources import packaged_text
 
 
 class Html(str):
@@ -18,6 +21,14 @@ Content = str | int | Iterable["Content"]
 
 def part(name: str, /, **slots: Content) -> Html:
     return Html(_parts()[name].format_map({slot: _markup(content) for slot, content in slots.items()}))
+
+
+def frame(project: str, setting: str, headline: str, lead: str, main: Content, script: str = "", css: str = "") -> str:
+    """A whole page: one file, whose policy allows its own style and script, and no request."""
+    own = {"style": Html(asset("page.css") + css), "script": asset(script) if script else Html()}
+    hashes = {f"{name}_hash": b64encode(sha256(text.encode()).digest()).decode() for name, text in own.items()}
+    words = {"project": project, "setting": setting, "headline": headline, "lead": lead, "version": __version__}
+    return part("page", main=main, **words, **own, **hashes) + "\n"
 
 
 def prose(text: str) -> list[str]:
@@ -46,7 +57,7 @@ def folded(items: list[Html], shown: int) -> list[Html]:
 
 def asset(name: str) -> Html:
     # A browser hashes a script with LF, whatever the checkout has.
-    return Html(packaged_text(__package__, name).replace("\r\n", "\n"))
+    return Html((pkgutil.get_data(__package__, name) or b"").decode().replace("\r\n", "\n"))
 
 
 def _markup(content: Content) -> str:

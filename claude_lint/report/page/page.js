@@ -3,23 +3,34 @@ const list = document.getElementById("rows");
 const search = document.getElementById("search");
 const controls = document.getElementById("controls");
 const fold = (text) => text.normalize("NFKC").toLowerCase();
-const ranked = [...list.children].map((row) => ({ row, text: fold(row.textContent), tags: row.dataset.tags.split(" ") }));
-const byDemand = [...ranked].sort((a, b) => b.row.dataset.later - a.row.dataset.later);
-let order = ranked;
+const ranked = [...list.children].map((row) => ({
+  row,
+  name: fold(row.querySelector(".name > span").textContent),
+  text: fold(row.textContent),
+  tags: row.dataset.tags.split(" "),
+}));
+const amountOf = { later: "later", saving: "saving", findings: "saving" };
+
+// The exact name comes first, then a file of that name, then any name that holds the words.
+function closeness(name, words) {
+  const typed = words.join(" ");
+  const file = name.split(/[/:]/).pop();
+  const tests = [name === typed, file === typed || file === `${typed}.md`, words.every((word) => name.includes(word)), true];
+  return tests.indexOf(true);
+}
 
 function filter() {
-  const words = fold(search.value).split(/\s+/);
+  const words = fold(search.value).trim().split(/\s+/);
   const tag = controls.querySelector(":checked").value;
-  const wanted = tag === "later" ? byDemand : ranked;
-  if (wanted !== order) {
-    order = wanted;
-    for (const { row } of order) list.append(row);
-  }
+  const amount = ({ row }) => row.dataset[amountOf[tag]] ?? 0;
   for (const { row, text, tags } of ranked) {
     row.hidden = !((!tag || tags.includes(tag)) && words.every((word) => text.includes(word)));
   }
-  const shown = ranked.filter(({ row }) => !row.hidden).length;
-  document.getElementById("count").textContent = `Showing ${shown.toLocaleString("en")} of ${ranked.length.toLocaleString("en")}`;
+  const shown = ranked.filter(({ row }) => !row.hidden);
+  shown.sort((a, b) => closeness(a.name, words) - closeness(b.name, words) || amount(b) - amount(a));
+  const present = list.querySelectorAll(".row:not([hidden])");
+  if (shown.some(({ row }, index) => row !== present[index])) list.append(...shown.map(({ row }) => row));
+  document.getElementById("count").textContent = `Showing ${shown.length.toLocaleString("en")} of ${ranked.length.toLocaleString("en")}`;
 }
 
 // A link must reach its row even if that is closed or filtered out.
@@ -43,5 +54,7 @@ addEventListener("click", (event) => {
   // After the browser's own jump, which would take the focus away again.
   if (link) setTimeout(reveal, 0, link.hash);
 });
+// On Back, the browser restores the controls after these events, and says nothing of it.
+for (const type of ["pageshow", "popstate"]) addEventListener(type, () => setTimeout(filter));
 filter();
 reveal(location.hash);

@@ -1,22 +1,25 @@
-"""Where the context goes: one axis for the whole request, on which each bar starts where the last one ended."""
+"""Where the context goes, on one axis where each bar starts at the end of the last; and how it grew."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from claude_lint.engine.cost_history import History
 from claude_lint.ledger import Entry
 from claude_lint.ledger.entry import MEMORY_KINDS, total
+from claude_lint.report import history as words
 from claude_lint.report.cost.layout import short
 from claude_lint.report.cost.rows import amount
 from claude_lint.report.cost.view import CostView
 from claude_lint.report.page.catalogue import BUILT_IN, Catalogue, Subject
 from claude_lint.report.page.findings import badge
-from claude_lint.report.page.markup import Content, Html, breakable, part
+from claude_lint.report.page.markup import Content, Html, breakable, folded, part, prose
 from claude_lint.wording import listed, plural
 
 _NAMED = 5
 """So many of a band's largest rows get a bar of their own. The others are grouped by kind or by plugin."""
 _THINNEST = 0.008
+_COLUMNS = 400
 _PLAIN_FROM_THE_NAME = (*MEMORY_KINDS, "wrapper", BUILT_IN)
 
 
@@ -54,14 +57,32 @@ def track(start: int, tokens: int, whole: int) -> Html:
     return part("track", x=f"{min(start / max(whole, 1), 1 - width):.2%}", width=f"{width:.2%}")
 
 
+def growth(history: History) -> Html:
+    levels = history.levels(_COLUMNS)
+    peak = max(*levels, 1)
+    jumps = [
+        part("jump", amount=f"{point.delta:+,}", title=words.heading(point), causes=words.causes(point, _NAMED))
+        for point in sorted(history.changes, key=lambda point: -abs(point.delta))
+    ]
+    return part(
+        "history",
+        summary=[f"{words.summary(history)}. ", prose(words.caveat(history))],
+        peak=peak,
+        columns=_COLUMNS,
+        outline="".join(f"V{1 - level / peak:.3f}h1" for level in levels),
+        begin=str(history.begin.date()),
+        end=str(history.end.date()),
+        jumps=folded(jumps, _NAMED),
+    )
+
+
 def _bands(view: CostView) -> Iterator[Band]:
     if view.agent:
         yield Band(f"The agent {view.agent}", "own", view.fixed)
     elif view.compaction:
         yield Band("Comes back", "own", view.fixed)
     else:
-        title = "This project and your own setup" if view.survey.tree.home else "This project"
-        yield Band(title if view.shows_request else "Once installed", "own", view.fixed)
+        yield Band("This project" if view.shows_request else "Once installed", "own", view.fixed)
     if view.touched:
         yield Band(f"Working on {listed([*map(view.survey.tree.label, view.touched)])}", "touched", view.triggered)
     if view.shows_request:
@@ -118,7 +139,7 @@ def _drawn(bars: Sequence[Bar], catalogue: Catalogue, start: int, whole: int) ->
             kind = "" if subject.kind in _PLAIN_FROM_THE_NAME else subject.kind
             yield part("bar", anchor=subject.anchor, kind=kind, amount=amount(entries), **slots)
         else:
-            unknown = sum(entry.tokens is None for entry in entries) if total(entries) else 0
+            unknown = sum(entry.is_open for entry in entries) if total(entries) else 0
             yield part(
                 "bar-group",
                 amount=_known(entries) or amount(entries),

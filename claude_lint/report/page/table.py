@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from claude_lint.client.extensions import COMPACTED_SKILL_TOKENS
-from claude_lint.ledger import Entry, When
+from claude_lint.ledger import Entry, Kind, When
 from claude_lint.ledger.entry import total
 from claude_lint.ledger.passages import Passage, main_sections, parts_if_large
 from claude_lint.report.cost.rows import amount, amount_of
@@ -16,13 +16,13 @@ from claude_lint.report.page.picture import track
 from claude_lint.report.page.steps import Adviser
 
 _SHOWN = 8
-"""A section that is so much of its file opens into its subsections."""
 
 
 class Table:
     def __init__(self, view: CostView, catalogue: Catalogue, adviser: Adviser, *, with_text: bool) -> None:
         self._view, self._catalogue, self._adviser, self._with_text = view, catalogue, adviser, with_text
         self._triggered = set(view.triggered)
+        self._unlisted = dict(_unlisted(view))
         self._fixed_title = "At its start" if view.agent else "Comes back" if view.compaction else "Every request"
         self._later_title = "Gone or cut" if view.compaction else "On demand"
 
@@ -53,10 +53,11 @@ class Table:
             )
             for each in self._catalogue.declared_in(subject)
         ]
-        yield _block("When it loads", "uses", folded(uses, _SHOWN) if uses or declared else [part("not-sent")])
-        yield _block("What it declares, and what that adds to every request", "uses", folded(declared, _SHOWN))
         yield _block("Findings", "findings", [*in_full(subject.findings, self._catalogue, subject)])
         yield _block("Proposed moves", "items", self._adviser.moves_out_of(subject))
+        yield _block("Moves that need your review", "items", self._adviser.doubts_about(subject))
+        yield _block("When it loads", "uses", folded(uses, _SHOWN) if uses or declared else [part("not-sent")])
+        yield _block("What it declares, and what that adds to every request", "uses", folded(declared, _SHOWN))
         yield _block("Sections", "meters", self._sections(subject))
         for text in dict.fromkeys(entry.text for entry in subject.entries if entry.text and self._with_text):
             lines = [part("line", text=line.removesuffix("\r").expandtabs(4)) for line in text.split("\n")]
@@ -64,20 +65,37 @@ class Table:
 
     def _row(self, subject: Subject) -> Html:
         path = self._view.survey.tree.label(subject.path) if subject.path else ""
-        tags = {"fixed": subject.fixed, "later": subject.on_demand, "never": subject.never_loads}
+        saving, has_doubts = max(subject.saving, self._adviser.moved[subject]), self._adviser.doubts_about(subject)
+        unlisted = next(filter(None, map(self._unlisted.get, subject.entries)), "")
+        tags = {
+            "fixed": subject.fixed,
+            "later": subject.on_demand,
+            "never": subject.never_loads,
+            "findings": subject.findings,
+            "saving": saving or has_doubts,
+            "unlisted": unlisted,
+        }
+        badges = [
+            ("good", f"could save {saving:,}" if saving else "might move" if has_doubts else ""),
+            ("", _state(subject) or unlisted),
+        ]
         return part(
             "row",
             anchor=subject.anchor,
-            tags=" ".join(tag for tag, applies in {**tags, "findings": subject.findings}.items() if applies),
+            tags=" ".join(tag for tag, applies in tags.items() if applies),
             name=breakable(subject.name),
             path="" if subject.name.startswith(path) else path,
             kind=subject.kind,
-            badges=[_state(subject), " ", badge(subject.findings)],
+            badges=[
+                *(part("badge", severity=kind, text=text) for kind, text in badges if text),
+                badge(subject.findings),
+            ],
             fixed_title=self._fixed_title.lower(),
             later_title=self._later_title.lower(),
             fixed=amount(subject.fixed),
             on_demand=amount(subject.on_demand),
             on_demand_tokens=str(total(subject.on_demand)),
+            saving=str(saving),
             inside=self.inside(subject),
         )
 
@@ -89,7 +107,7 @@ class Table:
             text = f"gone until it is triggered again: {text}"
         elif entry in self._triggered:
             text = f"the file that you named brings it in: {text}"
-        name = entry.name if entry.kind == "mcp" else ""
+        name = entry.name if entry.kind is Kind.MCP else ""
         link = self._catalogue.link_to(entry.chain[-1]) if entry.chain else ""
         line = f"(line {entry.declared_at.line})" if entry.declared_at else ""
         return part("use", amount=_size(entry), name=name, text=prose(text), place=link or line)
@@ -108,13 +126,20 @@ def _block(title: str, style: str, items: list[Html]) -> Html:
     return part("block", title=title, style=style, items=items) if items else Html()
 
 
+def _unlisted(view: CostView) -> Iterator[tuple[Entry, str]]:
+    """The skills and commands whose descriptions Claude does not see."""
+    for listing in (ledger.listing for ledger in view.survey.counted):
+        yield from ((line, "not listed") for line in listing.lines.values() if line.when is When.NEVER)
+        yield from ((line, "listed by name only") for line in listing.dropped)
+
+
 def _state(subject: Subject) -> str:
     """Why a row has no amounts."""
     if subject.never_loads:
-        return part("badge", severity="", text="never loads")
+        return "never loads"
     if subject.offered and not subject.entries:
         fixed = amount([entry for entry in subject.offered if entry.is_fixed]) or "0"
-        return part("badge", severity="", text=f"{fixed} for whoever installs it")
+        return f"{fixed} for whoever installs it"
     return ""
 
 

@@ -1,13 +1,10 @@
 """As one page, from the cost page's parts. Users' text enters only through those, which escape it."""
 
-from base64 import b64encode
 from collections.abc import Mapping
-from hashlib import sha256
 from pkgutil import get_data
 from posixpath import basename
 
-from claude_lint import __version__
-from claude_lint.report.page.markup import Html, asset, folded, part, prose
+from claude_lint.report.page.markup import Html, folded, frame, part, prose
 from claude_lint.report.page.picture import track
 from claude_lint.report.usage import words
 from claude_lint.usage.account import Account
@@ -34,21 +31,9 @@ def render(account: Account, advice: list[Advice], since: str) -> str:
         ),
     )
     folder = account.tree.absolute(account.ledger.project.folder)
-    style = Html(asset("page.css") + _own("page.css"))
-    page = part(
-        "page",
-        project="all projects" if account.is_for_user else basename(folder),
-        setting=f"sessions since {since}",
-        headline=words.headline(account),
-        lead=words.lead(account, since),
-        main=Html(main),
-        version=__version__,
-        style=style,
-        style_hash=b64encode(sha256(style.encode()).digest()).decode(),
-        script="",
-        script_hash=b64encode(sha256().digest()).decode(),
-    )
-    return f"{page}\n"
+    project = "all projects" if account.is_for_user else basename(folder)
+    heading = f"sessions since {since}", words.headline(account), words.lead(account, since)
+    return frame(project, *heading, Html(main), css=_own("page.css"))
 
 
 def _own(name: str) -> str:
