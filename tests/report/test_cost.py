@@ -179,7 +179,7 @@ def test_several_projects_are_ranked_and_kept_apart(projects, cli, cost):
     assert ("large" in large, "small" in small, bare.endswith("no configuration")) == (True, True, True)
 
 
-@pytest.mark.parametrize("flag", ["--format=html", "--sections", "--touch=a.py"])
+@pytest.mark.parametrize("flag", ["--history", "--sections", "--touch=a.py"])
 def test_what_needs_one_project_is_refused_for_several(flag, projects, cli):
     status, out, err = cli("cost", "small", "large", flag)
     assert (status, out, "one project" in err) == (2, "", True)

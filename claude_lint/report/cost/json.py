@@ -1,6 +1,5 @@
 """The ledger as JSON. Scripts depend on these fields: add to them, and change none."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from claude_lint.client.extensions import COMPACTED_SKILL_TOKENS
@@ -11,15 +10,8 @@ from claude_lint.ledger.passages import main_sections
 from claude_lint.ledger.scenarios import expensive_places
 from claude_lint.report.cost.files import FileCost
 from claude_lint.report.cost.layout import Detail
-from claude_lint.report.cost.ranking import ranked
 from claude_lint.report.cost.view import CostView
-from claude_lint.report.json import VERSION, dump
 from claude_lint.report.places import local_path
-
-
-def render(views: Sequence[CostView], detail: Detail, *, is_comparison: bool = False) -> str:
-    reports = [report(view, detail) for view in ranked(views)]
-    return dump({"version": VERSION, **(reports[0] if len(reports) == 1 else {"projects": reports})})
 
 
 def report(view: CostView, detail: Detail) -> dict[str, Any]:
