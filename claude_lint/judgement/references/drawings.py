@@ -7,7 +7,10 @@ from claude_lint.judgement.references.reference import Form, Reference
 from claude_lint.regexes import deferred
 
 _ROW = deferred(r"^(?P<margin>[ \t\xa0│|]*+(?P<branch>[├└+`\\]?[─-]{1,4}+ ?)?)(?P<name>[^\s│|]++)", re.MULTILINE)
-_LOOKS_DRAWN = deferred(r"[├└]─++ ?[\w.]|[|`+]-- [\w.]|/(?:[ \t][^\n]{0,200}+)?\r?\n[ \t]++[\w.-]++[/ \r\n]")
+# It opens with one set of characters, which is much quicker to search for than three alternatives.
+_LOOKS_DRAWN = deferred(
+    r"[├└|`+/](?:(?<=[├└])─++ ?[\w.]|-- [\w.]|(?<=/)(?:[ \t][^\n]{0,200}+)?\r?\n[ \t]++[\w.-]++[/ \r\n])"
+)
 _SOURCE_FILE = deferred(r"\w\.[a-z]{1,4}$")
 _PLAIN = deferred(r"(?!.*\.\.)[\w.@+-]++(?:/[\w.@+-]++)*+/?", re.ASCII)
 

@@ -65,7 +65,8 @@ def stale_lines(ledger: Ledger, document: Document, entry: Entry) -> set[int]:
         if block and block.kind == "paragraph" and not block.content.startswith("|"):
             span = document.body_span(block.start, block.end)
             found.update(range(span.line, span.last_line + 1))
-        found.update((line, line - document.source.lines(max(line - 1, 1), line).text.startswith("#")))
+        has_comment = line > 1 and document.source.lines(line - 1, line - 1).text.startswith("#")
+        found.update((line, line - 1) if has_comment else (line,))
     return found
 
 
@@ -114,11 +115,8 @@ def _asserted(places: Places, scene: Scene, same: list[Stale]) -> list[Stale]:
         was_true = stale.was_there and places.stood_beside(_line_of(scene, reference), scene.path, stale.path)
         if words.allow_absence or (words.deny and not was_true):
             return []
-        if (
-            was_true
-            or reference.kind not in ("path", "bundled", "name")
-            or (words.assert_presence and (stale.was_there or not words.doubt))
-        ):
+        is_said = words.assert_presence and (stale.was_there or not words.doubt)
+        if was_true or is_said or reference.kind not in ("path", "bundled", "name"):
             found.append(stale)
     return found
 

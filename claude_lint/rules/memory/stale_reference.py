@@ -43,6 +43,10 @@ class StaleReference(Rule):
         {"CLAUDE.md": "Run `npm run typecheck`.\nRoutes are in `src/routes/index.ts`.\n", "src/app.ts": "", **_SCRIPTS},
         {"CLAUDE.md": "```sh\nmake check   # before a commit\n```\n", "Makefile": "lint test:\n\ttrue\n"},
         {"CLAUDE.md": "Before you create a release, read `docs/agents/release.md`.\n"},
+        {
+            ".claude-plugin/plugin.json": '{"name": "kit"}',
+            "commands/ship.md": "Run `bash ${CLAUDE_PLUGIN_ROOT}/scripts/ship.sh`.\n",
+        },
         {"CLAUDE.md": "Release with `just ship`.\n", "justfile": "release version:\n  true\n"},
         {
             "CLAUDE.md": "Search with `mcp__issue_tracker__search`.\n",
