@@ -65,7 +65,7 @@ def budgets_of(survey: Survey, config: Config) -> Iterator[Budget]:
         yield Budget(survey.shared, group, limit, config)
     for key, folder in listed_folders(survey, config).items():
         if survey.shared.tree.is_folder(folder):
-            own = Survey(survey.shared.tree, folder, *survey.ledger.choices, memo=survey.ledger.inputs.memo)
+            own = Survey(survey.shared.tree, folder, *survey.ledger.choices)
             yield from (Budget(own, group, limit, config) for group, limit in config.folder_budgets[key].items())
 
 

@@ -1,7 +1,7 @@
 """Which units of the startup text to move, and where to. The model says whether; the author's own words say where."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -11,23 +11,23 @@ from claude_lint.judgement.imports import ALONE_ON_LINE
 from claude_lint.judgement.relevance import Relevance
 from claude_lint.judgement.relevance.features import is_main
 from claude_lint.judgement.scope import Proposal, Scoper
-from claude_lint.ledger import Entry, Kind, Ledger
+from claude_lint.ledger import Entry, Kind, Ledger, When
 from claude_lint.ledger.passages import Passage
 from claude_lint.project.document import document_of
 from claude_lint.regexes import deferred
 from claude_lint.slim.citers import Citers
 from claude_lint.slim.cut import Cutter
-from claude_lint.slim.doubts import doubt_about
+from claude_lint.slim.doubts import doubt_about, doubt_about_a_pointer
 from claude_lint.slim.evidence import evidence_for
 from claude_lint.slim.pins import pinned
 from claude_lint.slim.placement import Placer
 from claude_lint.slim.plan import Destination, Move
-from claude_lint.slim.pointer import names_an_occasion, occasion_for, parts_of, telling_words
+from claude_lint.slim.pointer import is_a_task, is_readable, names_an_occasion, occasion_for, parts_of, telling_words
 from claude_lint.slim.references import citations_in
 from claude_lint.slim.reloading import commit_share
 from claude_lint.slim.units import Unit, is_in_rules, is_rule, main_sections_of, stem_of, whole_file
 from claude_lint.syntax.patterns import PathScope
-from claude_lint.wording import listed
+from claude_lint.wording import listed, quoted
 
 SURE = 0.65
 LIKELY = 0.5
@@ -69,6 +69,9 @@ class Chooser:
         self._scoper = Scoper(ledger.project.files, ledger.project.folder)
         entries = [entry for entry in ledger.memory.entries if entry.is_fixed and entry.document]
         self._citers = Citers(ledger, entries)
+        rules = [entry for entry in ledger.memory.entries if entry.kind is Kind.RULE]
+        self._are_rules_scoped = 2 * sum(rule.when is When.TOUCH for rule in rules) > len(rules)
+        self._is_readable = cache(lambda source: is_readable(source.text))
         self.files = [file for file in map(whole_file, entries) if file.passages]
         self.pinned: dict[Passage, str] = {}
         room = MAX_PASSAGES
@@ -188,8 +191,16 @@ class Chooser:
             stem_of(unit.span.path) if unit.is_file else unit.title
         ):
             return "its heading does not say when to read it"
+        if move.when and not self._is_readable(unit.span.source):
+            return "its pointer would not be in the file's language"
+        if move.to is Destination.DOC and (doubt := doubt_about_a_pointer(unit, _topic_of(unit))):
+            return doubt
         if self._scoper.layout.is_most_code([*move.paths]) or self._scoper.is_about_most_code(unit.title):
             return "it is about most of the code"
+        if dead := [
+            pattern for pattern in move.paths if pattern[0] != "!" and not self._scoper.layout.has_match(pattern)
+        ]:
+            return f"its pattern {quoted(dead[0])} matches no file"
         if move.paths and (share := self._commit_share([*move.paths])) > _MOST_COMMITS:
             return f"it would load again for {share:.0%} of recent commits"
         if move.to is Destination.DOC and self._has_the_only_test_commands(unit):
@@ -215,6 +226,8 @@ class Chooser:
         is_renamed = unit.is_file and is_rule(unit.entry) and move.to is not Destination.RULE
         if unit.is_file and move.when and not is_imported and not self._cutter.main_file:
             return "there is no CLAUDE.md to hold its pointer"
+        if is_renamed and not is_a_task(_topic_of(unit)) and self._are_rules_scoped:
+            return "most rules here have `paths`, so this one may be meant to load always"
         if unit.is_file and is_rule(unit.entry) and not is_in_rules(unit.span.path):
             return "it is only linked into the rules"
         citer = self._citers.of_file(unit) if is_renamed else None if unit.is_file else self._citers.of_section(unit)

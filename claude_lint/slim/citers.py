@@ -27,7 +27,7 @@ _TOOLING = deferred(r"(?:^|/)(?:\.[\w-]+|scripts?|bin|tools?|hack|ci)/|^[^/]+$")
 _LITERAL = deferred(r""""([^"\n]{12,200})"|'([^'\n]{12,200})'|/([^/\n]{12,200})/""")
 _LINK_TARGET = deferred(r"\]\([^)]*\)")
 _COMMENT = deferred(r"\s*(?:#|//|/?\*|--)")
-_SENDS_ELSEWHERE = deferred(r"(?i)\b(?:see|above|below|section|under|per)\b|§|参照|参见|见|上記|下記|後述|참조|참고")
+_SENDS_ELSEWHERE = deferred(r"(?i)\b(?:see|above|below|section)\b|§|参照|参见|见|上記|下記|後述|참조|참고")
 _SAYS_IT_LOADS = deferred(r"(?i)auto\w*[- ](?:load|appl)|loaded|@import|自動|自动|자동|автомат")
 _TABLE_OF_CONTENTS = deferred(r"\W*\d*\W*\[[^\]]+\]\(#[^)]*\)\s*$")
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from textwrap import wrap
 
 from claude_lint.judgement.prohibitions import PROHIBITION
+from claude_lint.judgement.relevance.features import shape_of
 from claude_lint.regexes import deferred
+from claude_lint.slim.pointer import is_general, plain
 from claude_lint.slim.units import Unit
 
 _OPENING_CHARS = 350
@@ -25,6 +27,16 @@ _SAYS_ALWAYS = deferred(
     r"|must (?:always )?(?:be )?(?:follow|read|obey))"
     r"|常に適用|必ず(?:守|従|読)|始终|必须遵[守循]|항상 적용|반드시 (?:준수|따)"
 )
+_EVERYDAY = deferred(
+    r"(?i)^\W*(?:what (?:is|this|it)|about|where to|start here)\b"
+    r"|\b(?:principles?|best practices|branch\w*|git|commits?)\b"
+    r"|どこ|ブランチ|コミット|分支|提交|브랜치|커밋"
+)
+_COMMANDS = deferred(r"(?i)\b(?:build(?:ing)?|run(?:ning)?|commands?)\b")
+_HARD_RULE = deferred(
+    r"\b(?:NEVER|DO NOT|DON'T|MUST NOT|CRITICAL)\b|(?i:\*\*(?:never|do not|don't)\b)|絶対|严禁|절대"
+    r"|(?i:\b(?:never|do not|don't) (?:\w+ )?(?:push|commit|merge|run|do|delete|edit|modify|touch)\b)"
+)
 _STEP = deferred(r"(?i)\W*(?:step|phase|stage|part|ステップ|手順|步骤|단계) ?\d")
 
 
@@ -40,6 +52,17 @@ def doubt_about(unit: Unit, introductions: Iterable[str] = ()) -> str:
     if _FORBIDS.search(unit.title) or sum(verdicts) > _LARGELY * len(verdicts):
         return "it is largely prohibitions"
     return "it is one step of several" if _STEP.match(unit.title) else ""
+
+
+def doubt_about_a_pointer(unit: Unit, topic: str) -> str:
+    """For a unit that only a pointer would bring back."""
+    commands = sum(shape_of(passage)["commands"] for passage in unit.passages)
+    if _EVERYDAY.search(unit.title) or (commands and _COMMANDS.search(plain(unit.title))):
+        return "it reads like something that everyday work needs"
+    if is_general(topic) and (rule := _HARD_RULE.search(unit.span.text)):
+        line = unit.span.source.line_at(unit.span.start + rule.start()).line
+        return f"line {line} has a hard rule that nothing would bring to mind"
+    return ""
 
 
 def _prohibitions(unit: Unit) -> Iterator[bool]:

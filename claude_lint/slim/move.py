@@ -10,6 +10,7 @@ from claude_lint.finding import apply_edits
 from claude_lint.ledger import Entry, Ledger
 from claude_lint.ledger.entry import MEMORY_KINDS
 from claude_lint.ledger.passages import unit_level
+from claude_lint.ledger.sources.hooks import files_read
 from claude_lint.ledger.sources.imports import Import
 from claude_lint.project.document import Document
 from claude_lint.project.edits import set_paths
@@ -84,7 +85,7 @@ class _Mover:
         is_linked = any(other != path and self._tree.resolve(other) == path for other in namesakes)
         is_imported = path in self._cutter.importers
         lacks_host = placement.to is Destination.DOC and not is_imported and not (cut.entry.is_fixed and self._main)
-        is_needed = is_linked or lacks_host or path in self._ledger.inputs.memo.files_read()
+        is_needed = is_linked or lacks_host or path in files_read(self._ledger.hooks)
         return placement._replace(cut=cut._replace(is_whole=False)) if is_needed else placement
 
     def _what_stays(self, document: Document, placements: list[Placement]) -> str | None:

@@ -13,7 +13,7 @@ _GLOSS = deferred(r" [-—–] |—|(?<=[\w`]) ?[(（]|: |：")
 _OCCASION = deferred(r"(?:when(?! to )|whenever|before|after|if|while) ", re.IGNORECASE)
 _ACTIVITY = deferred(
     r"(?i)[a-z]*[aeiou][a-z]*ing (?:an?|the|new|to|from|with|for|on|up|in) "
-    r"|(?:add|creat|writ|runn|updat|us|build)ing \w"
+    r"|(?:add|creat|writ|runn|updat|us|build|debugg)ing \w"
 )
 _KIND_OF_TEXT = deferred(
     r"(?i)(?:(?: &| and)? (?:rules?|conventions?|guidelines?|guide|standards?|overview|reference))+$"
@@ -22,11 +22,14 @@ _WORD = deferred(r"[A-Za-z]++|[^\W\d_a-zA-Z]++")
 _CAPITALISED = deferred(r"(?<![\w`./-])(?:[A-Z][a-z]++|[A-Z]{6,})(?![\w`]|\.\w)|(?<=[a-z]-)[A-Z][a-z]++\b")
 _PLAIN_TOPIC = deferred(r"[A-Za-z][A-Za-z&/ -]{2,32}")
 _CODE = deferred(r"(?s)```.*?(?:```|\Z)|`[^`\n]*+`")
-_MAX_TOPICS = 5
+_ENGLISH_SIGN = deferred(r"(?i)\b(?:the|and|with|is|are|use|of|to)\b")
+_CHARS_PER_ENGLISH_SIGN = 250
+_MAX_TOPICS = 6
 _SAMPLE_CHARS = 6_000
 
 
 class _Language(NamedTuple):
+    code: str
     sign: str
     share: float
     when: str
@@ -38,7 +41,7 @@ _WORDING = tomllib.loads((get_data(__name__, "occasions.toml") or b"").decode())
 _VAGUE = frozenset(_WORDING["vague"].split())
 _VAGUE_UNSPACED = deferred("|".join(sorted((word for word in _VAGUE if not word.isascii()), key=len, reverse=True)))
 _LANGUAGES = [_Language(**fields) for fields in _WORDING["languages"]]
-_ENGLISH = _Language("", 0, "When working on {}", "{}, read `{}`.", "Read when needed")
+_ENGLISH = _Language("en", "", 0, "When working on {}", "{}, read `{}`.", "Read when needed")
 
 
 def pointer(when: str, path: str) -> str:
@@ -75,30 +78,53 @@ def telling_words(name: str) -> list[str]:
 def occasion_for(title: str, subtitles: Sequence[str], text: str) -> str:
     """When to read some text, in its own language."""
     sample, name = _CODE.sub("", text[:_SAMPLE_CHARS]), plain(title)
-    if (language := _language_of(sample)) is not _ENGLISH:
-        return language.when.format(name)
-    prose = "\n".join(line for line in sample.splitlines() if not line.startswith("#"))
-    # The subsections are listed only if they all make plain topics, or the list would mislead.
+    language = _language_of(sample)
+    when = str(_known_occasion(name).get(language.code, language.when))
     topics = [topic for topic in dict.fromkeys(map(plain, subtitles)) if names_an_occasion(topic)]
-    is_listable = 1 < len(topics) <= _MAX_TOPICS and all(map(_PLAIN_TOPIC.fullmatch, topics))
-    covers = f" ({', '.join(topics)})" if is_listable else ""
-    return _in_english(_in_lower_case(name, prose)) + _in_lower_case(covers, prose)
+    topics = [topic for topic in topics if _PLAIN_TOPIC.fullmatch(topic)][:_MAX_TOPICS]
+    if language is not _ENGLISH:
+        return when.format(name)
+    prose = "\n".join(line for line in sample.splitlines() if not line.startswith("#"))
+    covers = _in_lower_case(f" ({', '.join(topics)})", prose) if topics[1:] else ""
+    return _in_english(_in_lower_case(name, prose), when) + covers
 
 
-def _in_english(name: str) -> str:
+def is_a_task(title: str) -> bool:
+    name = plain(title)
+    return bool(_known_occasion(name).get("task") or _OCCASION.match(name) or _ACTIVITY.match(name))
+
+
+def is_general(title: str) -> bool:
+    """Its pointer names a need, such as finding a file, and no topic that would bring the text's rules to mind."""
+    known = _known_occasion(plain(title))
+    return bool(known) and not known.get("task")
+
+
+def is_readable(text: str) -> bool:
+    """Whether it is in a language that a pointer can be written in."""
+    sample = _CODE.sub("", text)[: 3 * _SAMPLE_CHARS]
+    is_english = len(_ENGLISH_SIGN.findall(sample)) * _CHARS_PER_ENGLISH_SIGN >= sum(map(str.isalpha, sample)) - 1_000
+    return is_english or _language_of(sample) is not _ENGLISH
+
+
+def _known_occasion(name: str) -> dict[str, str]:
+    gist = " ".join(telling_words(name))
+    return next((each for each in _WORDING["occasions"] if re.fullmatch(each["heading"], gist)), {})
+
+
+def _in_english(name: str, when: str) -> str:
     if _OCCASION.match(name):
         return name[0].upper() + name[1:]
     if name.lower().startswith("how to "):
         return f"When you need {name[4:]}"
     if _ACTIVITY.match(name):
-        return f"Before {name[0].lower()}{name[1:]}"
+        return f"{'When' if name.lower().startswith(('work', 'us', 'debug')) else 'Before'} {name[0].lower()}{name[1:]}"
     if name.lower().startswith(("how ", "where ", "what ", "why ", "when ")):
         return f"When you need to know {name.rstrip('?')}"
-    gist, topic = " ".join(telling_words(name)), _KIND_OF_TEXT.sub("", name)
-    when = next((each["when"] for each in _WORDING["english"] if re.fullmatch(each["heading"], gist)), _ENGLISH.when)
+    topic = _KIND_OF_TEXT.sub("", name)
     first, last = topic.split()[0], topic.split()[-1]
     takes_article = last in _WORDING["countable"].split() and first.lower() not in ("the", "a", "an", "our")
-    return str(when.format(f"the {topic}" if takes_article else topic))
+    return when.format(f"the {topic}" if takes_article else topic)
 
 
 def _in_lower_case(title: str, prose: str) -> str:
@@ -118,8 +144,13 @@ def _language_of(text: str) -> _Language:
 
 def _language_of_occasion(when: str) -> _Language:
     """That of our own wording, or else of the words that someone gave."""
-    ours = (each for each in _LANGUAGES if re.fullmatch(re.escape(each.when).replace(r"\{\}", ".*"), when))
+    ours = (each for each in _LANGUAGES for wording in _wordings(each) if re.fullmatch(wording, when))
     return next(ours, None) or (_ENGLISH if _OCCASION.match(when) else _language_of(when[-40:]))
+
+
+def _wordings(language: _Language) -> list[str]:
+    known = (each[language.code] for each in _WORDING["occasions"] if language.code in each)
+    return [re.escape(wording).replace(r"\{\}", ".*") for wording in (language.when, *known)]
 
 
 def slug(title: str) -> str:

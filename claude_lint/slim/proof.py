@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from claude_lint.ledger import Cause, Entry, Kind, Ledger, When
 from claude_lint.ledger.entry import MEMORY_KINDS
+from claude_lint.ledger.sources.hooks import files_read
 from claude_lint.project.document import document_of
 from claude_lint.slim.move import Rearrangement
 from claude_lint.slim.placement import Placement
@@ -50,7 +51,7 @@ def _objections(before: Ledger, after: Ledger, change: Rearrangement) -> Iterato
 def _why_out_of_reach(placement: Placement, after: Ledger, loaded: dict[str, Entry]) -> str:
     entry, home, cut = loaded.get(placement.home), placement.home, placement.cut
     name = home.rpartition("/")[2]
-    if not placement.stays_put and home in after.inputs.memo.files_read():
+    if not placement.stays_put and home in files_read(after.hooks):
         return f"a hook reads {home}, and may print it"
     if placement.skill:
         host = loaded.get(placement.skill.document.path)

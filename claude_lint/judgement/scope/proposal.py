@@ -98,6 +98,7 @@ class Scoper:
         """The title names a folder or a file. Unless it names a top folder and nothing else, the text must agree."""
         words = sorted(title.keywords)
         folders = [folder for word in words for folder in self.layout.folders_named(word)]
+        folders = [folder for folder in folders if not folder.path.startswith(("docs/", "doc/"))]
         named = [folder for folder in folders if folder.path.count("/") < 2 and len(words) == 1]
         named = named or [f for f in folders if any(f"{place.path}/".startswith(f"{f.path}/") for place in cited)]
         if is_loose and len(words) <= _MAX_KEYWORDS:
