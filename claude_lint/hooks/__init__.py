@@ -7,14 +7,4 @@ sizes it. `losses`, `guards` and `inputs` look in the trace for a hook that cann
 
 from claude_lint.hooks.injection import Bound, BrokenScript, Fault, Injection, Invocation, MissingInput
 
-__all__ = ["Bound", "BrokenScript", "Fault", "Injection", "Invocation", "Memo", "MissingInput"]
-
-
-class Memo:
-    """The files that hooks read. `ledger.sources.hooks.files_read` replaces it."""
-
-    def __init__(self) -> None:
-        self.read: set[str] = set()
-
-    def files_read(self) -> set[str]:
-        return self.read
+__all__ = ["Bound", "BrokenScript", "Fault", "Injection", "Invocation", "MissingInput"]

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from claude_lint.client import variables
 from claude_lint.client.models import ALIASES, STANDARD_WINDOW, Model, find_model
-from claude_lint.hooks import Memo
 from claude_lint.ledger.sources.tools import Toolbox
 from claude_lint.project import Project
 from claude_lint.project.settings import Settings
@@ -19,7 +18,6 @@ class Inputs(NamedTuple):
     project: Project
     model: Model
     count: Counter
-    memo: Memo
     tools: Toolbox
 
 

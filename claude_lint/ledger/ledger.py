@@ -7,7 +7,6 @@ from claude_lint.client import variables
 from claude_lint.client.memory import WRAPPER
 from claude_lint.client.settings import AUTO_COMPACT_MIN
 from claude_lint.client.switches import Mode
-from claude_lint.hooks import Memo
 from claude_lint.ledger.entry import MEMORY_KINDS, Cause, Entry, Kind, When, never, total
 from claude_lint.ledger.inputs import Inputs, model_of
 from claude_lint.ledger.sources.agents import agent_lines, prompt_of
@@ -36,26 +35,24 @@ _WITHOUT_COMMENTS = (*MEMORY_KINDS, Kind.DOCUMENT)
 
 
 class Ledger:
-    def __init__(
-        self, project: Project, model: str | None = None, tokenizer: str | None = None, memo: Memo | None = None
-    ) -> None:
+    def __init__(self, project: Project, model: str | None = None, tokenizer: str | None = None) -> None:
         self.project = project
         self.choices = model, tokenizer
         """What the user asked for, as opposed to what the settings say."""
         self.model = model_of(project, model)
         self.tokenizer = tokenizer or self.model.tokenizer
-        self.inputs = Inputs(project, self.model, self.count, memo or Memo(), Toolbox(project))
+        self.inputs = Inputs(project, self.model, self.count, Toolbox(project))
 
     def count(self, text: str) -> int:
         return counter(self.tokenizer)(text)
 
     def edited(self, texts: Texts) -> "Ledger":
         """What it would be if these files, by their real paths, held these texts."""
-        return Ledger(self.project.over(EditedTree(self.project.tree, texts)), *self.choices, self.inputs.memo)
+        return Ledger(self.project.over(EditedTree(self.project.tree, texts)), *self.choices)
 
     def under(self, settings: Settings) -> "Ledger":
         """What it would be with these settings."""
-        return Ledger(self.project.under(settings), *self.choices, self.inputs.memo)
+        return Ledger(self.project.under(settings), *self.choices)
 
     @cached_property
     def memory(self) -> Memory:

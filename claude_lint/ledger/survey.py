@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from claude_lint.config import BUDGET_GROUPS
-from claude_lint.hooks import Memo
 from claude_lint.ledger.entry import Entry, Kind, total
 from claude_lint.ledger.ledger import Ledger
 from claude_lint.project import Project
@@ -34,21 +33,20 @@ class Survey:
         model: str | None = None,
         tokenizer: str | None = None,
         touched: Sequence[str] = (),
-        memo: Memo | None = None,
     ) -> None:
         self.tree = tree
         self.folder = folder
-        self.ledger = Ledger(Project(tree, folder, touched), model, tokenizer, memo)
+        self.ledger = Ledger(Project(tree, folder, touched), model, tokenizer)
         installers = (
             Project(tree, offer.folder, plugins=[offer], is_bare=True) for offer in self.ledger.project.offers
         )
-        self.plugins = [Ledger(project, model, tokenizer, self.ledger.inputs.memo) for project in installers]
+        self.plugins = [Ledger(project, model, tokenizer) for project in installers]
         self.is_plugin_folder = bool(self.plugins) and not tree.home and _OWN_NAMES.isdisjoint(tree.names(folder))
         """It has no configuration of its own, nor the user's, so the cost that matters is the installer's."""
 
     def over(self, tree: Tree) -> "Survey":
         """The same survey of other files."""
-        return Survey(tree, self.folder, *self.ledger.choices, memo=self.ledger.inputs.memo)
+        return Survey(tree, self.folder, *self.ledger.choices)
 
     @property
     def counted(self) -> list[Ledger]:

@@ -57,7 +57,6 @@ def hook_runs(inputs: Inputs) -> Iterator[HookRun]:
     declared = list(_declared(inputs.project))
     invocations = [_invocation(inputs.project, each) for each in declared]
     injections = _injections(inputs.project, invocations)
-    inputs.memo.read |= {path for each in injections.values() for path in (*each.scripts, *each.printed_files)}
     started: set[object] = set()
     namesakes: Counter[tuple[str, str]] = Counter()
     for (hook, origin, obstacle, owner), invocation in zip(declared, invocations, strict=True):
