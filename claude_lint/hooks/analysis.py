@@ -8,10 +8,11 @@ from claude_lint.client.events import EVENTS, OUTPUT_CAP
 from claude_lint.client.hook_protocol import PLUGIN_ROOT
 from claude_lint.hooks import guards, inputs, launch, losses
 from claude_lint.hooks.delivery import Outcome, capped, outcomes_of
+from claude_lint.hooks.facts import STDERR, STDOUT
 from claude_lint.hooks.flow import Flow
 from claude_lint.hooks.injection import Bound, Injection, Invocation
-from claude_lint.hooks.trace import Trace
-from claude_lint.hooks.values import MARK, LimitError, known_part
+from claude_lint.hooks.trace import CHARS_PER_STEP, Trace
+from claude_lint.hooks.values import MARK, Gap, LimitError, known_part
 from claude_lint.tree import Tree
 
 STEPS_FOR_A_HOOK = 40_000
@@ -50,8 +51,8 @@ def _injection(trace: Trace) -> Injection:
             missing_inputs=inputs.find_missing(trace),
         )
     except (LimitError, RecursionError, ValueError) as error:  # Python refuses to print a very long number
-        trace.doubt = str(error) if isinstance(error, LimitError) else "a script that cannot be followed"
-        return _sized(trace, [])
+        cause = str(error) if isinstance(error, LimitError) else "a script that cannot be followed"
+        return Injection(Bound.UNKNOWN if EVENTS[trace.invocation.event].takes_context else Bound.EXACT, cause=cause)
 
 
 def _follow(trace: Trace) -> None:
@@ -62,9 +63,7 @@ def _follow(trace: Trace) -> None:
     flow = Flow(trace, {"HOME": home.path if home else "/~", **folders, **dict(invocation.env)})
     command, language = invocation.command, "powershell" if invocation.is_powershell else "bash"
     if invocation.args is not None:
-        words = [
-            re.sub(r"\$\{(\w+)\}", lambda m: folders.get(m[1], m[0]), word) for word in (command, *invocation.args)
-        ]
+        words = (re.sub(r"\$\{(\w+)\}", lambda m: folders.get(m[1], m[0]), w) for w in (command, *invocation.args))
         command, language = shlex.join(words), "bash"
     if language == "bash":
         command = re.sub(WINDOWS_VARIABLE, lambda match: f"${{{match[1] or match[2]}}}", command)
@@ -76,44 +75,44 @@ def _follow(trace: Trace) -> None:
 
 def _spelled(trace: Trace, text: str) -> str:
     """A loop's variable stands for all its items."""
+    trace.spend(sum(gap.chars for gap in trace.gaps_in(text) if gap.items) // CHARS_PER_STEP)
     return text if trace.is_filtered else MARK.sub(lambda mark: "\n".join(trace.gap(mark[0]).items) or mark[0], text)
 
 
+def _widest(trace: Trace, outcomes: list[Outcome], text: str) -> Gap:
+    """The gap that says most about how far the known text may fall short."""
+    gap = trace.widest(text)
+    if gap.bound is Bound.OPEN_ENDED and gap.cause in trace.measured:
+        return Gap(gap.cause, Bound.UNKNOWN)
+    doubts = [trace.doubt, *(trace.widest(each.stdout).cause for each in outcomes if each.delivery.is_undecided)]
+    if gap.bound is Bound.AT_MOST and any(doubts) and EVENTS[trace.invocation.event].takes_context:
+        return Gap(next(filter(None, doubts)), Bound.UNKNOWN)
+    return gap
+
+
 def _sized(trace: Trace, outcomes: list[Outcome]) -> Injection:
-    event = EVENTS[trace.invocation.event]
-    sent = [each for each in outcomes if each.delivery.text]
-    sent = [each for each in sent if each.delivery.channel != "stderr"] or sent  # ordinary work comes before a refusal
-    texts = [_spelled(trace, each.delivery.text) for each in sent]
-    text = max(texts, key=lambda text: len(known_part(text)), default="")
+    sent = [each.delivery for each in outcomes if each.delivery.text]
+    sent = [each for each in sent if each.channel != "stderr"] or sent  # ordinary work comes before a refusal
+    channels = {_spelled(trace, each.text): each.channel for each in sent} or {"": "stdout"}
+    longest = max(channels, key=lambda text: len(known_part(text)))
+    known, is_refusal = known_part(longest), channels[longest] == "stderr"
     usual = [each for each in outcomes if each.ending.is_usual] or outcomes
-    certain = min((known_part(_spelled(trace, each.delivery.text)) for each in usual), key=len, default="")
-    widest = trace.widest("".join(texts))
-    doubt = trace.doubt or next(
-        (trace.widest(each.stdout).cause for each in outcomes if each.delivery.is_undecided), ""
-    )
-    if widest.bound is Bound.OPEN_ENDED and widest.cause in trace.measured:
-        widest = widest._replace(bound=Bound.UNKNOWN)
-    elif widest.bound is Bound.AT_MOST and doubt and (event.takes_context or event.takes_stdout):
-        widest = widest._replace(cause=doubt, bound=Bound.UNKNOWN)
-    unseen = max(
-        (sum(gap.chars for gap in trace.gaps_in(each) if gap.bound is Bound.AT_MOST) for each in texts), default=0
-    )
-    known, channel = known_part(text), sent[texts.index(text)].delivery.channel if sent else "stdout"
-    loudest = max(
-        trace.said, key=lambda said: (said.channel == 1 + (channel == "stderr"), len(said.text[-1])), default=None
-    )
-    is_fixed_advice = event.is_tool_event and trace.invocation.event != "PreToolUse" and set(texts) == {known}
+    certain = min((capped(known_part(_spelled(trace, each.delivery.text))) for each in usual), key=len, default="")
+    unseen = max(sum(gap.chars for gap in trace.gaps_in(text) if gap.bound is Bound.AT_MOST) for text in channels)
+    widest = _widest(trace, outcomes, "".join(channels))
+    is_open = widest.bound is Bound.OPEN_ENDED
+    outputs = [said for said in trace.said if said.channel == (STDERR if is_refusal else STDOUT)] or trace.said
+    loudest = max(outputs, key=lambda said: len(said.text[-1])).place if outputs else None
+    is_fixed_advice = trace.invocation.event == "PostToolUse" and list(channels) == [known]
     return Injection(
-        Bound.EXACT if widest.bound is Bound.AT_MOST and not unseen and certain == known else widest.bound,
+        Bound.EXACT if widest.bound is Bound.AT_MOST and not unseen and certain == capped(known) else widest.bound,
         capped(known),
-        capped(certain)
-        if len(certain) > OUTPUT_CAP or len(known) <= OUTPUT_CAP
-        else min(certain, capped(known), key=len),
-        min(unseen, OUTPUT_CAP),
-        channel,
-        len(known) * (len(known) > OUTPUT_CAP),
-        known_part(widest.cause) if widest.bound is not Bound.AT_MOST else "",
-        widest.is_large and widest.bound is Bound.OPEN_ENDED,
-        widest.place if widest.bound is Bound.OPEN_ENDED else loudest and loudest.place,
-        is_rare=channel == "stderr" and not certain and not is_fixed_advice,
+        certain,
+        unseen_chars=min(unseen, OUTPUT_CAP),
+        channel=channels[longest],
+        uncapped_chars=len(known) if len(known) > OUTPUT_CAP else 0,
+        cause=known_part(widest.cause),
+        is_commonly_large=is_open and widest.is_large,
+        evidence=widest.place if is_open else loudest,
+        is_rare=is_refusal and not certain and not is_fixed_advice,
     )

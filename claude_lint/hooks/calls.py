@@ -1,31 +1,20 @@
 """Calls. A script's own function is followed. Any other is known, if at all, by its last name alone."""
 
 from collections.abc import Callable, Mapping
+from posixpath import basename
 from typing import TYPE_CHECKING, Any
 
 from claude_lint.hooks import commands, forms, launch
-from claude_lint.hooks.facts import (
-    STDERR,
-    STDIN,
-    STDOUT,
-    Branch,
-    Call,
-    Fact,
-    Known,
-    Member,
-    Name,
-    Redirect,
-    Subshell,
-    form,
-)
+from claude_lint.hooks.facts import STDERR, STDIN, STDOUT, Branch, Call, Known, Member, Name, Redirect, Subshell, form
 from claude_lint.hooks.injection import Bound
+from claude_lint.hooks.trace import CHARS_PER_STEP
 from claude_lint.hooks.values import Function, Outside, Value, combined, either, has_gap, is_gap, size
 
 if TYPE_CHECKING:
     from claude_lint.hooks.flow import Flow
 
 SPELLINGS = {
-    "same": "str String Path open strip rstrip lstrip trim trimEnd toString decode encode dedent sorted sort reversed "
+    "same": "str String open strip rstrip lstrip trim trimEnd toString decode encode dedent sorted sort reversed "
     "reverse list set tuple fileURLToPath expanduser freeze copy all int Number",
     "path": "Path joinpath resolve abspath realpath normpath",
     "file": "read read_text readFile readFileSync text",
@@ -42,27 +31,10 @@ SPELLINGS = {
     "basename some every",
 }
 FORM_OF = {name: meaning for meaning, names in SPELLINGS.items() for name in names.split()}
-PRINTS = {
-    "print": STDOUT,
-    "console.log": STDOUT,
-    "console.info": STDOUT,
-    "console.error": STDERR,
-    "console.warn": STDERR,
-}
+PRINTS = {"print": STDOUT, "log": STDOUT, "info": STDOUT, "error": STDERR, "warn": STDERR}
 WRITES = ("write", "write_text", "writeSync", "writeFile", "writeFileSync", "appendFileSync", "touch")
 EXITS = ("exit", "_exit", "SystemExit", "quit")
-RUNS = (
-    "run",
-    "call",
-    "check_call",
-    "check_output",
-    "Popen",
-    "system",
-    "execSync",
-    "execFileSync",
-    "spawnSync",
-    "spawn",
-)
+RUNS = "run call check_call check_output Popen system execSync execFileSync spawnSync spawn"
 FEW_CHARS = 1_000
 GROWS = {"append": "list", "push": "list", "add": "list", "unshift": "list", "extend": "words"}
 
@@ -75,7 +47,7 @@ def _joined(flow: "Flow", first: Any = "", second: Any = "", *_: Any) -> Any:
     items, glue = (first, second) if isinstance(first, list) else (second, first)
     if not isinstance(items, list):
         return forms.computed(flow, first, second)
-    return forms.text_of(flow, glue)[:80].join(forms.text_of(flow, item) for item in items)
+    return forms.text_of(flow, glue)[:9].join(forms.text_of(flow, item) for item in items)
 
 
 def _lines(flow: "Flow", text: Any = "", glue: Any = "\n", *_: Any) -> Any:
@@ -96,23 +68,16 @@ HELPERS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("load", "json"), _loaded),
     **dict.fromkeys(("getcwd", "cwd"), lambda flow, *_: flow.absolute(".")),
     **dict.fromkeys(("walk", "rglob"), lambda flow, *_: forms.listed(flow, "**")),
-    **dict.fromkeys(
-        ("listdir", "readdirSync"),
-        lambda flow, path=".", *_: [name.rpartition("/")[2] for name in _glob(flow, path, "*")],
-    ),
-    **dict.fromkeys(("with_name", "URL"), lambda flow, *parts: forms.FORMS["path"](flow, *_beside(parts))),
+    **dict.fromkeys(("listdir", "readdirSync"), lambda flow, path: [*map(basename, _glob(flow, path, "*"))]),
+    "with_name": lambda flow, file, name: forms.FORMS["path"](flow, file, "..", name),
+    "URL": lambda flow, path, file="": forms.FORMS["path"](flow, file, "..", path),
+    "enumerate": lambda flow, items, *_: [[flow.mark(chars=2), item] for item in forms.FORMS["words"](flow, items)],
     "join": _joined,
     "glob": _glob,
     "iterdir": lambda flow, path=".", *_: _glob(flow, path, "*"),
     "dirname": lambda flow, path="", *_: forms.FORMS["path"](flow, path, ".."),
     "input": lambda flow, *_: forms.read(flow, STDIN),
 }
-
-
-def _beside(parts: tuple[Any, ...]) -> tuple[Any, ...]:
-    """A file, and a path from its folder, in either order."""
-    file, *rest = sorted(parts, key=lambda part: not str(part).startswith("/")) or [""]
-    return (file, "..", *rest)
 
 
 def apply(flow: "Flow", name: str, parts: list[Value]) -> Value:
@@ -130,12 +95,12 @@ def apply(flow: "Flow", name: str, parts: list[Value]) -> Value:
 
 
 def _lifted(flow: "Flow", function: Callable[..., Any], parts: list[Value]) -> Value:
+    for part in parts:
+        flow.trace.spend(len(part) * size(part[-1]) // CHARS_PER_STEP)
     try:
-        value = combined(lambda *options: function(flow, *options), *parts)
+        return combined(lambda *options: function(flow, *options), *parts)
     except TypeError:  # a namesake that takes other arguments
         return [flow.mark("computed text", Bound.UNKNOWN)]
-    flow.trace.spend(len(repr(value[-1])) // 2_000)
-    return value
 
 
 def follow(flow: "Flow", fact: Call) -> Value:
@@ -178,15 +143,15 @@ def _own(flow: "Flow", fact: Call, callees: Value, arguments: list[Value], named
 
 def _outside(flow: "Flow", dotted: str, arguments: list[Value], named: Mapping[str, Value]) -> Value:
     module, _, name = dotted.rpartition(".")
-    if dotted in PRINTS:
+    if dotted == "print" or (module == "console" and name in PRINTS):
         spaced = [part for each in arguments for part in ([" "], each)][1:]
         line = apply(flow, "join", [*spaced, named.get("end", ["\n"])])
-        flow.write(named.get("file", [None])[-1] or PRINTS[dotted], line)
+        flow.write(named.get("file", [None])[-1] or PRINTS[name], line)
     elif name in EXITS:
         status = arguments[0] if arguments else [0]
         flow.write(STDERR, [each if isinstance(each, str) and not is_gap(each) else "" for each in status])
         flow.exit(status)
-    elif name in RUNS and module in ("subprocess", "os", "child_process") and arguments:
+    elif name in RUNS.split() and module in ("subprocess", "os", "child_process") and arguments:
         with flow.within(is_conditional=True):  # so a missing script is the caller's to handle
             return _run(flow, name, arguments, named)
     elif name == "getenv" or module.endswith((".environ", ".env")):
@@ -238,7 +203,7 @@ def _run(flow: "Flow", name: str, arguments: list[Value], named: Mapping[str, Va
     options |= arguments[-1][-1] if isinstance(arguments[-1][-1], dict) else {}
     words = [each[-1] for each in arguments if isinstance(each[-1], str | list)]
     argv = ["sh", "-c", words[0]] if len(words) == 1 and isinstance(words[0], str) else words
-    command: Fact = Redirect(Subshell(form("command", *(Known([word]) for word in argv))), STDIN, "")
+    command = Redirect(Subshell(form("command", *(Known([word]) for word in argv))), STDIN, "")
     is_captured = name[:4] in ("exec", "spaw") or name == "check_output" or {"capture_output", "stdout"} & set(options)
     if not is_captured or "inherit" in str(options.get("stdio")):
         status = flow.visit(command)

@@ -3,33 +3,22 @@
 import posixpath
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from claude_lint.hooks import forms, launch
+from claude_lint.hooks.conditions import status_of
 from claude_lint.hooks.facts import STDIN, STDOUT, Name
 from claude_lint.hooks.injection import Bound
 from claude_lint.hooks.languages import facts_of
-from claude_lint.hooks.values import (
-    LIKELY,
-    LINE_CHARS,
-    MAYBE,
-    NO,
-    YES,
-    Status,
-    Value,
-    combined,
-    either,
-    has_gap,
-    is_gap,
-    unescaped,
-    whole_number,
-)
+from claude_lint.hooks.values import LINE_CHARS, Odds, Status, Value, combined, either, has_gap, is_gap, unescaped
 
 if TYPE_CHECKING:
     from claude_lint.hooks.flow import Flow
 
-CONSTANT = {"true": Status(YES), ":": Status(YES), "false": Status(NO, 1), "set": Status(YES)}
+CONSTANT = {"true": Status(Odds.YES), ":": Status(Odds.YES), "false": Status(Odds.NO, 1), "set": Status(Odds.YES)}
 FILTERS = ("grep", "egrep", "sed", "awk", "cut", "tr", "sort", "uniq", "paste", "column", "nl", "base64", "yq", "perl")
+MAX_PROGRAM_CHARS = 8_000
 JQ_BINDINGS = ("--arg", "--argjson", "--rawfile", "--slurpfile")
 
 
@@ -38,10 +27,10 @@ def follow(flow: "Flow", options: Value) -> Value:
     name, *words = lines[-1]
     if function := flow.get(f"{name}()"):
         result = flow.call(function[-1], [[argv[1:] for argv in lines]], {})[0]
-        return either(map(forms.status_of, result))
+        return either(map(status_of, result))
     if name in ("exit", "return"):
         status = either(argv[1] for argv in options if argv[1:]) or flow.get("$?") or [0]
-        flow.exit(status) if name == "exit" else flow.leave(name, either(map(forms.status_of, status)))
+        flow.exit(status) if name == "exit" else flow.leave(name, either(map(status_of, status)))
     elif name == "exec":
         flow.keeps_routes = not words
         if words:
@@ -49,13 +38,11 @@ def follow(flow: "Flow", options: Value) -> Value:
     elif name in CONSTANT:
         return [CONSTANT[name]]
     elif printer := PRINTERS.get(name):
-        flow.write(
-            STDOUT, combined(lambda argv, stdin: _printed(flow, printer, argv, stdin), lines, flow.stdin or [None])
-        )
-        return [Status(YES if name in ("echo", "printf", "pwd") else MAYBE)]
+        flow.write(STDOUT, combined(partial(_printed, flow, printer), lines, flow.stdin or [None]))
+        return [Status(Odds.YES if name in ("echo", "printf", "pwd") else Odds.MAYBE)]
     else:
         return _with_effect(flow, name, words)
-    return [Status(YES)]
+    return [Status(Odds.YES)]
 
 
 def _printed(flow: "Flow", printer: Callable[..., str], argv: list[str], stdin: str | None) -> str:
@@ -84,7 +71,7 @@ def _with_effect(flow: "Flow", name: str, words: list[str]) -> Value:
         flow.write(STDOUT, [words[-1] + "\n" if words else ""])
     else:
         return launch.start(flow, [name, *words])
-    return [Status(MAYBE if name.startswith(("read", "getopts")) else YES if name == "cd" else LIKELY)]
+    return [Status(Odds.MAYBE if name.startswith(("read", "getopts")) else Odds.YES if name == "cd" else Odds.LIKELY)]
 
 
 def _input(flow: "Flow", paths: list[str]) -> str:
@@ -93,7 +80,7 @@ def _input(flow: "Flow", paths: list[str]) -> str:
 
 
 def _operands(words: tuple[str, ...]) -> list[str]:
-    return [word for word in words if not word.startswith(("-", "+")) and whole_number(word) is None]
+    return [word for word in words if not word.startswith(("-", "+")) and not word.isdecimal()]
 
 
 def _echo(flow: "Flow", name: str, *words: str) -> str:
@@ -103,6 +90,9 @@ def _echo(flow: "Flow", name: str, *words: str) -> str:
 
 
 def _printf(flow: "Flow", name: str, *words: str) -> str:
+    if words[:1] == ("-v",) and words[1:]:
+        flow.bind(Name(f"${words[1]}"), [_printf(flow, name, *words[2:])])
+        return ""
     template, *values = words[words[:1] == ("--",) :] or [""]
     holes = len(re.findall(forms.PLACEHOLDER, template)) or len(values) or 1
     flow.trace.spend(len(template) * len(values) // 1_000)
@@ -119,7 +109,11 @@ def _end(flow: "Flow", name: str, *words: str) -> str:
     start, end = (0, count) if name == "head" else (-count, None)
     if flags and flags[1]:
         return str(forms.cut(flow, text, start, end))
-    return str(forms.bounded(flow, "".join(text.splitlines(True)[start:end]), count * LINE_CHARS))
+    return _lines(flow, text, slice(start, end), count)
+
+
+def _lines(flow: "Flow", text: str, kept: slice, count: int) -> str:
+    return str(forms.bounded(flow, "".join(text.splitlines(True)[kept]), count * LINE_CHARS))
 
 
 def _filtered(flow: "Flow", name: str, *words: str) -> str:
@@ -132,9 +126,7 @@ def _filtered(flow: "Flow", name: str, *words: str) -> str:
         return "" if "q" in flags else flow.mark()
     if name == "sed" and operands and (lines := re.fullmatch(r"(\d{1,9})(?:,(\d{1,9}))?[pq]", operands[0])):
         first, last = int(lines[1]), int(lines[2] or lines[1])
-        return str(
-            forms.bounded(flow, "".join(text.splitlines(True)[first - 1 : last]), (last - first + 1) * LINE_CHARS)
-        )
+        return _lines(flow, text, slice(first - 1, last), last - first + 1)
     if name in ("awk", "perl") and flow.trace.widest(text).bound is Bound.OPEN_ENDED:  # it may only count
         return flow.mark(name, Bound.UNKNOWN) + "\n"
     return text if name == "sort" else forms.computed(flow, text) + "\n"
@@ -147,25 +139,23 @@ def _jq(flow: "Flow", name: str, *words: str) -> str:
     for word in rest:
         if word in JQ_BINDINGS:
             variable, text = next(rest, ""), next(rest, "")
-            bound[f"${variable}"] = (
-                text if word == "--arg" else _input(flow, [text]) if "file" in word else forms.parsed(flow, text)
-            )
+            text = _input(flow, [text]) if "file" in word else text
+            bound[f"${variable}"] = forms.parsed(flow, text) if word in ("--argjson", "--slurpfile") else text
         elif re.fullmatch(r"-[-\w]+", word):
             flags += word[2] if word[1] == "-" else word
         else:
             operands.append(word)
     text = "" if "n" in flags else _input(flow, operands[1:])
     bound["it"] = text if "R" in flags else forms.parsed(flow, text)
-    program = re.sub(r"\\\(([^()]*)\)", r'" + (\1) + "', "".join(operands[:1]) or ".")
+    program = re.sub(r"\\\(([^()]*)\)", r'" + (\1) + "', "".join(operands[:1])[:MAX_PROGRAM_CHARS] or ".")
     program = re.sub(r'("(?:[^"\\]|\\.)*")|(?<![\w\])])\.(\w?)|//|\?', _as_javascript, program)
     with flow.within(scopes=(next(flow.numbers), *flow.scopes), source=None):
         for variable, option in (bound | {"empty": ""}).items():
             flow.bind(Name(variable), [option], True)
         facts = facts_of("javascript", f"({program})")
         result = flow.visit(facts)[-1] if isinstance(facts, list) else forms.computed(flow, *bound.values())
-    return (
-        result if isinstance(result, str) and ("r" in flags or is_gap(result)) else forms.FORMS["json"](flow, result)
-    ) + "\n"
+    is_raw = isinstance(result, str) and ("r" in flags or is_gap(result))
+    return f"{result if is_raw else forms.FORMS['json'](flow, result)}\n"
 
 
 def _as_javascript(token: re.Match[str]) -> str:

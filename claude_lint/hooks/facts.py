@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 Fact = Any
 ELSEWHERE, STDIN, STDOUT, STDERR = range(-1, 3)
+OPERATORS = {"==": "equals", "in": "among", ">": "exceeds", "+": "add", "/": "path", "%": "format", "*": "repeat"}
+OPPOSITES = {"!=": "==", "not in": "in", "<=": ">", ">=": "<"}
 
 
 class Line(NamedTuple):
@@ -105,3 +107,12 @@ def choice(arms: Sequence[tuple[Fact, Fact]], otherwise: Fact = None) -> Fact:
     for test, body in reversed(arms):
         otherwise = Branch(test, body, otherwise)
     return otherwise
+
+
+def binary(left: Fact, sign: str, right: Fact) -> Fact:
+    """The sign is spelt as in C."""
+    if sign in ("&&", "||"):
+        return Branch(left, right, ...) if sign == "&&" else Branch(left, ..., right)
+    if sign in OPPOSITES:
+        return form("not", binary(left, OPPOSITES[sign], right))
+    return form("exceeds", right, left) if sign == "<" else form(OPERATORS.get(sign, "computed"), left, right)

@@ -11,24 +11,11 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, NamedTuple
 
-from claude_lint.hooks import calls, facts, forms
+from claude_lint.hooks import calls, conditions, facts, forms
 from claude_lint.hooks.facts import ELSEWHERE, STDERR, STDIN, STDOUT, Fact, Form, Member, Name
 from claude_lint.hooks.injection import Bound
-from claude_lint.hooks.trace import Ending, Said, Trace
-from claude_lint.hooks.values import (
-    LIKELY,
-    MAYBE,
-    NO,
-    UNLIKELY,
-    YES,
-    Function,
-    Gap,
-    Status,
-    Value,
-    combined,
-    either,
-    size,
-)
+from claude_lint.hooks.trace import CHARS_PER_STEP, Ending, Said, Trace
+from claude_lint.hooks.values import Function, Gap, Odds, Status, Value, combined, either, size
 from claude_lint.source import Source, Span
 
 STREAMS, ENVIRONMENT = 0, 1
@@ -47,11 +34,10 @@ class State:
     is_usual: bool = True
     is_live: bool = True
 
-    def copy(self) -> "State":
-        return replace(self, variables=dict(self.variables))
-
 
 class Child(NamedTuple):
+    """A script that has ended. If its parent then exits with its status, its endings are the parent's."""
+
     endings: list[Ending]
     outputs_so_far: int
 
@@ -67,6 +53,7 @@ class Flow:
         self.scopes: tuple[int, ...] = (ENVIRONMENT,)
         self.routes = {STDOUT: STDOUT, STDERR: STDERR}
         self.keeps_routes = False
+        """Set by a bare `exec`, whose redirections last."""
         self.stdin: Value | None = None
         """None for the hook's own input."""
         self.source: Source | None = None
@@ -80,11 +67,7 @@ class Flow:
 
     @property
     def place(self) -> Span | None:
-        if self.line is None:
-            return None
-        source, number = self.line
-        line = source.line_at(source.lines(number, number).start)
-        return line._replace(start=line.end - len(line.text.lstrip()))
+        return self.line and self.trace.span_of(*self.line)
 
     @contextmanager
     def within(self, **changes: Any) -> Iterator[None]:
@@ -148,7 +131,7 @@ class Flow:
 
     def exit(self, value: Value, is_explicit: bool = True) -> None:
         state = self.state
-        for status in map(forms.status_of, value if state.is_live else ()):
+        for status in map(conditions.status_of, value if state.is_live else ()):
             streams = self.stream(STDOUT), self.stream(STDERR)
             ending = Ending(status.code, *streams, state.said, state.is_usual, self.place, is_explicit, status.checker)
             if not status.child:
@@ -163,12 +146,12 @@ class Flow:
 
     def leave(self, kind: str, value: Value) -> None:
         self.state.variables[RESULT] = value
-        self.jumps[kind].append(self.state.copy())
+        self.jumps[kind].append(self.copy(self.state))
         self.state.is_live = False
 
     def process(self, body: Fact, variables: Mapping[str, Value]) -> Value:
         """Visit a subshell or a script. Only its output and its status outlast it."""
-        before, scope = self.state.copy(), next(self.numbers)
+        before, scope = self.copy(self.state), next(self.numbers)
         self.state.variables |= {(scope, name): value for name, value in variables.items()}
         jumps: dict[str, list[State]] = {kind: [] for kind in self.jumps}
         with self.within(scopes=(scope, *self.scopes), jumps=jumps, endings=[], routes=self.routes, line=self.line):
@@ -179,12 +162,16 @@ class Flow:
         before.variables |= {key: value for key, value in self.state.variables.items() if key[0] == STREAMS}
         self.state = replace(before, said=self.state.said)
         if not endings:  # it raises
-            return [Status(NO, 1)]
+            return [Status(Odds.NO, 1)]
         codes = {each.status for each in endings}
         code = codes.pop() if len(codes) == 1 else None
-        return [Status(NO if code else MAYBE, code, child=Child(endings, len(self.trace.said)))]
+        return [Status(Odds.NO if code else Odds.MAYBE, code, child=Child(endings, len(self.trace.said)))]
 
     # Control
+
+    def copy(self, state: State) -> State:
+        self.trace.spend(len(state.variables) // 50)
+        return replace(state, variables=dict(state.variables))
 
     def merge(self, states: Sequence[State]) -> Value:
         """Go on from all of these, and give their results. An unusual run empties nothing."""
@@ -199,7 +186,7 @@ class Flow:
                 if merged.is_usual and not other.is_usual:
                     added = [option for option in added if option not in EMPTY or key not in ours]
                 ours[key] = either([*ours.get(key, unset), *added])
-                self.trace.spend(1 + size(ours[key][-1]) // 2_000)
+                self.trace.spend(1 + size(ours[key][-1]) // CHARS_PER_STEP)
             merged.said |= other.said
         return merged.variables.pop(RESULT, [None])
 
@@ -211,9 +198,7 @@ class Flow:
         self.state.is_usual &= was_usual
         return result
 
-    def call(
-        self, function: Function, arguments: Sequence[Value], named: Mapping[str, Value]
-    ) -> tuple[Value, list[Value]]:
+    def call(self, function: Function, arguments: list[Value], named: Mapping[str, Value]) -> tuple[Value, list[Value]]:
         """Its result, and what became of `self` and of each argument."""
         if function in self.calling or len(self.calling) > MAX_DEPTH:
             return [self.mark("a recursive function", Bound.UNKNOWN)], []
@@ -282,44 +267,46 @@ class Flow:
         return [None]
 
     def _jump(self, fact: facts.Jump) -> Value:
-        self.leave(fact.kind, self.visit(fact.value)) if fact.kind != "exit" else self.exit(self.visit(fact.value))
+        if fact.kind == "exit":
+            self.exit(self.visit(fact.value))
+        else:
+            self.leave(fact.kind, self.visit(fact.value))
         return [None]
 
     def _branch(self, fact: facts.Branch) -> Value:
         test = self.visit(fact.test)
-        holds = forms.holds(self, test)
+        holds = conditions.holds(self.trace, *test)
         if self.is_in_loop and not isinstance(test[-1], Status) and ... not in fact[1:]:  # a later turn may differ
-            holds = max(UNLIKELY, min(holds, LIKELY))
-        self.trace.is_filtered |= self.is_in_loop and holds == MAYBE
+            holds = max(Odds.UNLIKELY, min(holds, Odds.LIKELY))
+        self.trace.is_filtered |= self.is_in_loop and holds == Odds.MAYBE
         before, arms = self.state, []
         for arm, odds, is_then in ((fact.then, holds, True), (fact.otherwise, -holds, False)):
-            if odds != NO:
-                self.state = (
-                    before if odds == YES else replace(before.copy(), is_usual=before.is_usual and odds >= MAYBE)
-                )
-                with self.within(is_conditional=self.is_conditional or odds < LIKELY):
-                    result = forms.narrowed_by_test(self, test, is_then) if arm is ... else self.visit(arm)
+            if odds != Odds.NO:
+                self.state = before if odds == Odds.YES else self.copy(before)
+                self.state.is_usual &= odds >= Odds.MAYBE
+                with self.within(is_conditional=self.is_conditional or odds < Odds.LIKELY):
+                    result = conditions.narrowed(self.trace, test, is_then) if arm is ... else self.visit(arm)
                 self.state.variables[RESULT] = result
                 arms.append(self.state)
-        if fact.then is ... and holds == UNLIKELY and isinstance(result[-1], str) and result[-1].strip("{}"):
-            arms = arms[1:]  # a variable that nothing sets has its default
+        has_default = fact.then is ... and isinstance(result[-1], str) and result[-1].strip("{}")
+        if has_default and holds == Odds.UNLIKELY:  # nothing sets the variable
+            arms = arms[1:]
         return self.merge(arms)
 
     def _loop(self, fact: facts.Loop) -> Value:
         over = self.visit(fact.over)
         if over != [[]]:
-            skipped = [self.state.copy()] if forms.holds(self, over) < LIKELY else []
+            skipped = [self.copy(self.state)] if conditions.holds(self.trace, *over) < Odds.LIKELY else []
             self.bind(fact.target, either(forms.item_of(self, option) for option in over), True)
             sent = self.stream(self.routes[STDOUT])
             with self.within(is_in_loop=True):
                 self.until("break", fact.body)
             turns = self.trace.widest(forms.text_of(self, (self.stdin or over if fact.target is None else over)[-1]))
             if turns.bound is not Bound.AT_MOST and self.stream(self.routes[STDOUT]) != sent:  # it prints on each
-                self.write(
-                    STDOUT, [self.trace.mark(turns._replace(bound=Bound.UNKNOWN) if self.trace.is_filtered else turns)]
-                )
+                turns = turns._replace(bound=Bound.UNKNOWN) if self.trace.is_filtered else turns
+                self.write(STDOUT, [self.trace.mark(turns)])
             self.merge([self.state, *skipped])
-        return [Status(YES)]
+        return [Status(Odds.YES)]
 
     def _redirect(self, fact: facts.Redirect) -> Value:
         target, before = self.visit(fact.target), self.routes

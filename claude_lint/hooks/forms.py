@@ -1,4 +1,4 @@
-"""How a value is made from others: joined, cut, looked up, tested or read from a file. Anything else is a gap."""
+"""How a value is made from others: joined, cut, looked up or read from a file. Anything else is a gap."""
 
 import json
 import posixpath
@@ -9,40 +9,22 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
 from claude_lint.client.events import FRESH_START, OUTPUT_CAP
+from claude_lint.hooks import conditions, values
 from claude_lint.hooks.facts import STDIN, Name
 from claude_lint.hooks.injection import Bound
-from claude_lint.hooks.values import (
-    LIKELY,
-    LINE_CHARS,
-    MARK,
-    MAX_CHARS,
-    MAYBE,
-    NO,
-    UNLIKELY,
-    YES,
-    Outside,
-    Status,
-    Value,
-    combined,
-    either,
-    has_gap,
-    is_gap,
-    is_object,
-    size,
-    whole_number,
-)
+from claude_lint.hooks.values import MARK, Odds, Outside, Status, Value, either, has_gap, is_gap, whole_number
 
 if TYPE_CHECKING:
     from claude_lint.hooks.flow import Flow
 
-ARGUMENT, LISTING = "an argument", "a recursive listing"
+LISTING = "a recursive listing"
 SHORT_CHARS = 200
 PLACEHOLDER = r"%[-\d.]{0,9}[sdbq]"
 
 
 def text_of(flow: "Flow", option: Any) -> str:
     if isinstance(option, Status):
-        return str(option.code) if option.holds in (NO, YES) else flow.mark()
+        return str(option.code) if option.holds in (Odds.NO, Odds.YES) else flow.mark()
     if isinstance(option, list):
         return " ".join(text_of(flow, each) for each in option)
     return "" if option is None else str(option) if isinstance(option, str | int) else computed(flow, option)
@@ -50,80 +32,19 @@ def text_of(flow: "Flow", option: Any) -> str:
 
 def appended(sent: Value, texts: Value) -> Value:
     """A script means to print one JSON object and nothing else, so where it may have, it is taken to."""
-    if len(sent) > 1 and is_object(texts[-1]) and not sent[0].strip():
+    if len(sent) > 1 and values.is_object(texts[-1]) and not sent[0].strip():
         return either([*sent[1:], *texts])
-    objects = [each for each in sent if is_object(each)]
+    objects = [each for each in sent if values.is_object(each)]
     if objects and len(objects) < len(sent):
         return either([*objects, *appended([each for each in sent if each not in objects], texts)])
-    return combined(str.__add__, sent, texts)
-
-
-def status_of(option: Any) -> Status:
-    if isinstance(option, Status):
-        return option
-    code = whole_number(option or 0)
-    if code is None:
-        return Status(NO, 1) if isinstance(option, str) and not is_gap(option) else Status(MAYBE, None)
-    return Status(NO if code else YES, code)
-
-
-def holds(flow: "Flow", value: Value) -> int:
-    odds = [_holds(flow, option) for option in value]
-    return min(odds) if min(odds) > MAYBE else min(max(odds), MAYBE)
-
-
-def _holds(flow: "Flow", option: Any) -> int:
-    if isinstance(option, Status):
-        return option.holds
-    if is_gap(option):
-        return {None: MAYBE, "": UNLIKELY}.get(flow.trace.widest(option).usual, LIKELY)
-    if isinstance(option, list | dict):  # it may have been filled under another name
-        return UNLIKELY if not option else MAYBE if all(map(is_gap, option)) else YES
-    return MAYBE if isinstance(option, Outside) else YES if option else NO
-
-
-def narrowed_by_test(flow: "Flow", value: Value, is_true: bool) -> Value:
-    kept = [option for option in value if _holds(flow, option) != (NO if is_true else YES)] or value
-    return [Status(each.holds) if is_true and isinstance(each, Status) else each for each in kept]
-
-
-def _verdict(odds: int) -> Status:
-    return Status(odds, int(odds == NO))
-
-
-def _equals(flow: "Flow", left: Any, *others: Any, fits: Callable[[str, str], bool] = str.__eq__) -> Status:
-    def odds(a: Any, b: Any) -> int:
-        if b is None or b == "":
-            return -_holds(flow, a) if a is None or isinstance(a, str) else MAYBE
-        if isinstance(a, list | dict | Outside) or isinstance(b, list | dict | Outside):
-            return MAYBE
-        a, b = text_of(flow, a), text_of(flow, b)
-        if has_gap(b) or (has_gap(a) and not (b == "*" and fits(a, b))):
-            gap = flow.trace.widest(a)
-            usual = gap.usual if is_gap(a) and not has_gap(b) else None
-            if gap.cause == ARGUMENT and b.startswith("-"):  # an option for running it by hand
-                return NO
-            return MAYBE if usual is None or usual == "?" else LIKELY if fits(usual, b) else UNLIKELY
-        return YES if fits(a, b) else NO
-
-    return _verdict(max((odds(left, other) for other in others), default=MAYBE))
-
-
-def _compare(flow: "Flow", left: Any, sign: str, right: Any) -> Status:
-    a, b = whole_number(left), whole_number(right)
-    sign = {"-lt": "<", "-gt": ">", "-le": "<=", "-ge": ">="}.get(sign, sign)
-    if a is None or b is None or sign[:1] not in "<>":
-        if is_gap(left) and b not in (0, 1):
-            flow.trace.measured.add(flow.trace.widest(left).cause)
-        return Status(MAYBE)
-    return _verdict(YES if (a < b and "<" in sign) or (a > b and ">" in sign) or (a == b and "=" in sign) else NO)
+    return values.combined(str.__add__, sent, texts)
 
 
 def undefined(flow: "Flow", name: str) -> Value:
-    if name in ("$PWD", "$#"):
-        return (
-            [flow.absolute(".")] if name == "$PWD" else either(_length(flow, each) for each in flow.get("$@") or [[]])
-        )
+    if name == "$PWD":
+        return [flow.absolute(".")]
+    if name == "$#":
+        return either(_length(flow, each) for each in flow.get("$@") or [[]])
     if name.startswith("$"):
         flow.trace.asked.setdefault(name, flow.place)
         return [flow.mark(usual=None if name.startswith("$CLAUDE") or not name[1:2].isalpha() else "")]
@@ -135,7 +56,7 @@ def undefined(flow: "Flow", name: str) -> Value:
 
 
 def note_argument(flow: "Flow", name: str, value: Value) -> None:
-    if any(is_gap(option) and flow.trace.widest(option).cause == ARGUMENT for option in value):
+    if any(is_gap(option) and flow.trace.widest(option).cause == values.ARGUMENT for option in value):
         flow.trace.asked.setdefault(f"argument {name.lstrip('$')}", flow.place)
 
 
@@ -149,19 +70,13 @@ def _members(flow: "Flow", owner: Any, key: Any) -> Value:
         is_variable = owner.name.endswith((".environ", ".env"))
         return flow.visit(Name(f"${key}")) if is_variable else undefined(flow, f"{owner.name}.{key}")
     if isinstance(owner, dict):
-        found = (
-            list(owner.values())
-            if has_gap(key)
-            else [owner[key]]
-            if isinstance(key, str | int) and key in owner
-            else []
-        )
+        found = [value for name, value in owner.items() if has_gap(key) or name == key]
         return found or [flow.mark(usual="")]
     if key == "length":
         return [_length(flow, owner)]
     if isinstance(owner, list) and index is not None:
         if -len(owner) <= index < len(owner):
-            return [bounded(flow, owner[index], LINE_CHARS) if len(owner) == 1 else owner[index]]
+            return [bounded(flow, owner[index], values.LINE_CHARS) if len(owner) == 1 else owner[index]]
         return [flow.mark(usual=None if any(map(has_gap, owner)) else "")]
     return [_part_of_text(flow, owner, key) if isinstance(owner, str) else computed(flow, owner)]
 
@@ -175,8 +90,6 @@ def _part_of_text(flow: "Flow", text: str, key: Any) -> Any:
         return known.get(key) or flow.mark("the input", field=field, usual=FRESH_START if key == "source" else "?")
     if key in ("parent", "parents"):
         return _path(flow, text, "..") if key == "parent" else [_path(flow, text, "../" * n) for n in range(1, 7)]
-    if key in ("name", "stem") and not has_gap(text):
-        return posixpath.basename(text) if key == "name" else posixpath.splitext(posixpath.basename(text))[0]
     return flow.mark() if key in ("name", "stem") else computed(flow, text)
 
 
@@ -202,9 +115,7 @@ def item_of(flow: "Flow", items: Any) -> Any:
 
 def computed(flow: "Flow", *options: Any) -> str:
     """What is made of short values is short. What is made of endless output is endless, though it may be little."""
-    text = "".join(
-        each if isinstance(each, str) else json.dumps(each, ensure_ascii=False, default=bool) for each in options
-    )
+    text = json.dumps(options, ensure_ascii=False, default=bool)
     gap = flow.trace.widest(text)
     if gap.bound is Bound.AT_MOST and (len(text) > SHORT_CHARS or not options or gap.items):
         gap = gap._replace(cause="computed text", bound=Bound.UNKNOWN)
@@ -214,7 +125,7 @@ def computed(flow: "Flow", *options: Any) -> str:
 def bounded(flow: "Flow", option: Any, chars: int) -> Any:
     def narrow(mark: re.Match[str]) -> str:
         gap = flow.trace.gap(mark[0])
-        if gap.bound is Bound.AT_MOST and gap.chars <= chars and sum(map(len, gap.items)) <= chars:
+        if gap.bound is Bound.AT_MOST and gap.chars <= chars:
             return mark[0]
         return flow.trace.mark(gap._replace(bound=Bound.AT_MOST, chars=chars, is_large=False, items=()))
 
@@ -230,16 +141,14 @@ def cut(flow: "Flow", whole: Any, start: Any = None, end: Any = None, *_: Any) -
         return flow.mark("a part of some text", Bound.UNKNOWN)
     length = -first if first < 0 else last - first if last and last > 0 else None
     part = whole if is_gap(whole) or (isinstance(whole, list) and all(map(is_gap, whole))) else whole[first:last]
-    return bounded(flow, part, length * (LINE_CHARS if isinstance(whole, list) else 1)) if length else part
+    return bounded(flow, part, length * (values.LINE_CHARS if isinstance(whole, list) else 1)) if length else part
 
 
 def _length(flow: "Flow", option: Any, *_: Any) -> Any:
     text = text_of(flow, option)
-    return (
-        flow.mark(flow.trace.widest(text).cause, chars=4)
-        if has_gap(text) or not text
-        else len(option if isinstance(option, list) else text)
-    )
+    if text and not has_gap(text):
+        return len(option if isinstance(option, list) else text)
+    return flow.mark(flow.trace.widest(text).cause, chars=4)
 
 
 def _path(flow: "Flow", *parts: Any) -> Any:
@@ -252,8 +161,10 @@ def _exists(flow: "Flow", path: Any, *_: Any) -> Status:
     trace = flow.trace
     found = trace.locate(flow.absolute(text_of(flow, path)))
     if found is None:
-        return Status(LIKELY if any(gap.items for gap in trace.gaps_in(text_of(flow, path))) else MAYBE)
-    return _verdict(YES if path and trace.tree.kind(found) else MAYBE if trace.may_appear(found) else NO)
+        return Status(Odds.LIKELY if any(gap.items for gap in trace.gaps_in(text_of(flow, path))) else Odds.MAYBE)
+    return conditions.verdict(
+        Odds.YES if path and trace.tree.kind(found) else Odds.MAYBE if trace.may_appear(found) else Odds.NO
+    )
 
 
 def read(flow: "Flow", path: Any, *_: Any) -> str | None:
@@ -298,11 +209,8 @@ def _add(flow: "Flow", left: Any, right: Any) -> Any:
 
 def join(flow: "Flow", *parts: Any) -> Any:
     """One part alone stays what it is, as `"$@"` does."""
-    return (
-        parts[0]
-        if len(parts) == 1 and isinstance(parts[0], list | Status)
-        else "".join(text_of(flow, p) for p in parts)
-    )
+    is_kept = len(parts) == 1 and isinstance(parts[0], list | Status)
+    return parts[0] if is_kept else "".join(text_of(flow, part) for part in parts)
 
 
 def _words(flow: "Flow", *parts: Any) -> list[Any]:
@@ -318,8 +226,8 @@ def _record(flow: "Flow", *parts: Any) -> dict[Any, Any]:
 
 
 def formatted(flow: "Flow", template: Any, *given: Any, pattern: str = PLACEHOLDER + r"|\{\w*\}") -> str:
-    values = iter(_words(flow, *given))
-    return re.sub(pattern, lambda _: text_of(flow, next(values, flow.mark())), text_of(flow, template))
+    rest = iter(_words(flow, *given))
+    return re.sub(pattern, lambda _: text_of(flow, next(rest, flow.mark())), text_of(flow, template))
 
 
 def parsed(flow: "Flow", text: Any, *_: Any) -> Any:
@@ -331,18 +239,14 @@ def parsed(flow: "Flow", text: Any, *_: Any) -> Any:
     return computed(flow, text)
 
 
-def _replace(flow: "Flow", text: Any, old: Any = None, new: Any = None, *_: Any) -> Any:
-    if not all(isinstance(each, str) for each in (text, old, new)) or has_gap(old) or len(new) > LINE_CHARS:
-        return computed(flow, text)
-    return text.replace(old, new)
+def _replace(flow: "Flow", text: Any, old: Any, new: Any, *_: Any) -> Any:
+    is_plain = all(isinstance(each, str) for each in (text, old, new)) and not has_gap(old) and len(new) < 9
+    return text.replace(old, new) if is_plain else computed(flow, text, new)
 
 
-def _repeat(flow: "Flow", text: Any, times: Any = None) -> Any:
-    return (
-        text * times
-        if isinstance(text, str) and isinstance(times, int) and size(text) * times < MAX_CHARS
-        else flow.mark()
-    )
+def _repeat(flow: "Flow", text: Any, times: Any) -> Any:
+    is_plain = isinstance(text, str) and isinstance(times, int) and len(text) * times < values.MAX_CHARS
+    return text * times if is_plain else flow.mark()
 
 
 FORMS: dict[str, Callable[..., Any]] = {
@@ -364,13 +268,13 @@ FORMS: dict[str, Callable[..., Any]] = {
     "exists": _exists,
     "length": _length,
     "negative": lambda flow, number: -number if isinstance(number, int) else flow.mark(),
-    "equals": _equals,
-    "among": lambda flow, item, items: _equals(flow, item, *items if isinstance(items, list) else ()),
-    "matches": lambda flow, *parts: _equals(flow, *parts, fits=fnmatchcase),
-    "compare": _compare,
-    "test": lambda flow, option="": _verdict(_holds(flow, option)),
-    "not": lambda flow, option="": _verdict(-_holds(flow, option)),
-    "likely": lambda flow: Status(LIKELY),
+    "equals": lambda flow, *parts: conditions.equals(flow.trace, *parts),
+    "among": lambda flow, item, of: conditions.equals(flow.trace, item, *of if isinstance(of, list) else ()),
+    "matches": lambda flow, *parts: conditions.equals(flow.trace, *parts, fits=fnmatchcase),
+    "exceeds": lambda flow, *parts: conditions.exceeds(flow.trace, *parts),
+    "test": lambda flow, *parts: conditions.verdict(conditions.holds(flow.trace, *parts)),
+    "not": lambda flow, *parts: conditions.verdict(-conditions.holds(flow.trace, *parts)),
+    "likely": lambda flow: Status(Odds.LIKELY),
     "short": lambda flow, *_: flow.mark(),
     "computed": computed,
 }

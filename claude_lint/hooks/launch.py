@@ -6,11 +6,11 @@ import sys
 from typing import TYPE_CHECKING
 
 from claude_lint.hooks import forms, programs
-from claude_lint.hooks.facts import STDIN, STDOUT, Fact, Name, form
+from claude_lint.hooks.facts import STDERR, STDIN, STDOUT, Fact, Name, form
 from claude_lint.hooks.injection import Bound, BrokenScript
 from claude_lint.hooks.languages import facts_of
 from claude_lint.hooks.trace import INSTALLED_FOLDERS, ROOT
-from claude_lint.hooks.values import MAYBE, NO, LimitError, Outside, Status, Value, has_gap, is_gap
+from claude_lint.hooks.values import ARGUMENT, LimitError, Odds, Outside, Status, Value, has_gap, is_gap
 from claude_lint.source import BOM, LINE_BREAK, Source
 from claude_lint.syntax.wrappers import wrapper_length
 
@@ -23,14 +23,9 @@ INTERPRETERS = {
     **dict.fromkeys(("node", "nodejs", "bun", "deno", "tsx", "ts-node"), "javascript"),
     **dict.fromkeys(("pwsh", "powershell"), "powershell"),
 }
-INLINE_FLAGS = {
-    "bash": "-[a-z]*c",
-    "python": "-[A-Za-z]*c",
-    "javascript": "-e|--eval|eval",
-    "powershell": "(?i)-c(ommand)?",
-}
+INLINE_FLAGS = {"bash": "-[a-z]*c", "python": "-[A-Za-z]*c", "javascript": "-e|-*eval", "powershell": "-[cC](ommand)?"}
 VALUED_FLAG = (
-    r"(?i:--(with|python|project|directory|from|package|env-file|extra|require|import|loader|config)"
+    r"(?i:--(with|python|project|directory|cwd|from|package|env-file|extra|require|import|loader|config)"
     r"|-(executionpolicy|ep|windowstyle))|-[XWr]|-[a-z]*o"
 )
 NODE_MODULES = ("fs", "path", "os", "url", "util", "child_process", "crypto", "readline", "process", "http", "https")
@@ -42,6 +37,8 @@ UNREAD = "the module "
 def start(flow: "Flow", argv: list[str]) -> Value:
     """Follow a program, with the streams of the command that starts it."""
     name = posixpath.basename(argv[0]).removesuffix(".exe")
+    if name in ("uv", "bun") and (folder := re.search(r"\0--(?:directory|cwd)[=\0]([^\0]+)", "\0".join(argv))):
+        flow.bind(Name("$PWD"), [flow.absolute(folder[1])])
     if (length := wrapper_length([name, *argv[1:]]) or int(name == "xargs")) and argv[length:]:
         rest = argv[length:]
         while rest and re.match(r"-|\w+=|\d[\d.]*[smh]?$|\{\}", rest[0]):
@@ -109,7 +106,7 @@ def _script(flow: "Flow", written: str) -> str | None:
     trace, path = flow.trace, flow.trace.locate(flow.absolute(written))
     is_relative = flow.line is None and not written.startswith("/") and not has_gap(written) and not flow.get("$PWD")
     if path and trace.tree.is_file(path):
-        trace.relative_paths += [written] * (is_relative and not flow.is_conditional)
+        trace.relative_paths += [written] * is_relative
         return path
     plugin = trace.invocation.plugin_root
     if is_relative and plugin is not None and trace.tree.is_file(trace.tree.join(plugin, written)):
@@ -122,9 +119,9 @@ def _script(flow: "Flow", written: str) -> str | None:
 
 def expect(flow: "Flow", paths: list[str]) -> None:
     """A plugin ships all that it has, so a file that it reads from its own folder must be there."""
-    root = flow.get("$CLAUDE_PLUGIN_ROOT")
-    for path in paths if root and flow.trace.invocation.is_in_plugin else ():
-        if root and path.startswith(root[-1] + "/") and "*" not in path:
+    root = flow.trace.mounted(flow.trace.invocation.plugin_root or ".")
+    for path in paths if flow.trace.invocation.is_in_plugin else ():
+        if path.startswith(root + "/") and "*" not in path:
             _script(flow, path)
 
 
@@ -136,8 +133,9 @@ def _note_personal(flow: "Flow", written: str) -> None:
 
 
 def _note_broken(flow: "Flow", script: BrokenScript) -> None:
-    # What a project's script goes on to start may be optional.
-    is_needed = flow.line is None or (script.fault == "missing" and flow.trace.invocation.is_in_plugin)
+    # What a script goes on to start may be optional, unless it is a plugin's own and no error is hidden.
+    is_unshipped = script.fault == "missing" and flow.trace.invocation.is_in_plugin
+    is_needed = flow.line is None or (is_unshipped and flow.routes[STDERR] == STDERR)
     is_own_copy = script.fault != "personal" and flow.trace.tree.is_personal(script.path)
     if is_needed and not flow.is_conditional and not is_own_copy:
         flow.trace.broken_script = flow.trace.broken_script or script
@@ -146,7 +144,7 @@ def _note_broken(flow: "Flow", script: BrokenScript) -> None:
 def _unread(flow: "Flow", name: str) -> Value:
     flow.write(STDOUT, [flow.mark(name.removeprefix(ROOT + "/"), Bound.UNKNOWN)])
     flow.trace.doubt = "a script that was not read"
-    return [Status(NO if flow.trace.broken_script else MAYBE, None)]
+    return [Status(Odds.NO if flow.trace.broken_script else Odds.MAYBE, None)]
 
 
 def _facts(flow: "Flow", language: str, text: str, source: Source | None = None) -> Fact:
@@ -167,7 +165,7 @@ def _names(file: str, is_main: bool) -> dict[str, Value]:
 
 def follow_text(flow: "Flow", language: str, text: str, arguments: list[str], source: Source | None = None) -> Value:
     if flow.line is None and not arguments:
-        arguments = [flow.mark(forms.ARGUMENT, usual="")]
+        arguments = [flow.mark(ARGUMENT, usual="")]
     names = _names(flow.trace.mounted(source.path) if source else flow.absolute("inline"), is_main=True)
     with flow.within(source=source, modules={}):
         return flow.process(_facts(flow, language, text, source), names | {"$@": [arguments]})
@@ -183,21 +181,18 @@ def _follow_file(flow: "Flow", language: str, path: str, arguments: list[str]) -
 def sourced(flow: "Flow", written: str) -> Value:
     if not (path := _script(flow, written)):
         flow.trace.doubt = flow.trace.doubt if re.search("env|activate", written) else "a script that was not read"
-        return [Status(MAYBE)]
+        return [Status(Odds.MAYBE)]
     source, outer = flow.trace.source(path), flow.visit(Name("$BASH_SOURCE"))
     flow.bind(Name("$BASH_SOURCE"), [flow.trace.mounted(path)])
     with flow.within(source=source, line=flow.line):
         flow.until("return", _facts(flow, "bash", source.text, source))
     flow.bind(Name("$BASH_SOURCE"), outer)
-    return [Status(MAYBE)]
+    return [Status(Odds.MAYBE)]
 
 
 def imported(flow: "Flow", name: str, member: str | None = None) -> Value:
     """A module is a record of what it defines. Only Python names a `member`, which may be empty."""
-    language, folder = (
-        "javascript" if member is None else "python",
-        forms.text_of(flow, flow.visit(Name("__dirname"))[-1]),
-    )
+    folder = forms.text_of(flow, flow.visit(Name("__dirname"))[-1])
     top = re.split("[./]", name.removeprefix("node:"))[0]
     if top in (NODE_MODULES if member is None else sys.stdlib_module_names):
         return forms.member(flow, [Outside(top)], [member]) if member else [Outside(top)]
@@ -212,12 +207,9 @@ def imported(flow: "Flow", name: str, member: str | None = None) -> Value:
         return [forms.parsed(flow, flow.trace.source(path).text) if path else flow.mark(UNREAD + name, Bound.UNKNOWN)]
     if path not in flow.modules:
         flow.modules[path] = [flow.mark(UNREAD + name, Bound.UNKNOWN)]  # for a cycle
-        flow.modules[path] = _module(flow, language, flow.trace.source(path))
-    return (
-        forms.member(flow, flow.modules[path], [member])
-        if member and not path.endswith(f"/{member}.py")
-        else flow.modules[path]
-    )
+        flow.modules[path] = _module(flow, "javascript" if member is None else "python", flow.trace.source(path))
+    is_whole = not member or path.endswith(f"/{member}.py")
+    return flow.modules[path] if is_whole else forms.member(flow, flow.modules[path], [member])
 
 
 def _module(flow: "Flow", language: str, source: Source) -> Value:

@@ -9,6 +9,7 @@ from claude_lint.hooks.trace import Said, Trace
 from claude_lint.hooks.values import known_part
 
 REACHES_THE_MODEL = r"""additionalContext|["'](?:block|deny)["']|(?i:exit|return|code|status)\w{0,20}[ (=:]{1,9}2\b"""
+SAMPLE_CHARS = 4_000
 USE_JSON = "print it as JSON, in `hookSpecificOutput.additionalContext`"
 PRINT_TO_STDERR = ("cargo", "go ", "make")
 """Checkers whose failure does reach the model on status 2."""
@@ -48,7 +49,7 @@ def _results(trace: Trace, said: Said, can_exit_2: bool) -> Fault | None:
 
 def _words(trace: Trace, said: Said, status: int) -> Fault | None:
     name, is_async = trace.invocation.event, trace.invocation.is_async
-    event, text = EVENTS[name], known_part(said.text[-1])
+    event, text = EVENTS[name], known_part(said.text[-1][:SAMPLE_CHARS])
     reminds = tone.reminds(text) and not text.lstrip().startswith("{")
     if name == "PostCompact" and reminds and said.channel == STDOUT:
         return Fault(

@@ -7,7 +7,7 @@ from claude_lint.hooks import forms
 from claude_lint.hooks.facts import STDOUT
 from claude_lint.hooks.injection import Bound
 from claude_lint.hooks.trace import ROOT
-from claude_lint.hooks.values import LINE_CHARS, MAYBE, Gap, Status, Value, has_gap
+from claude_lint.hooks.values import LINE_CHARS, Gap, Odds, Status, Value, has_gap
 from claude_lint.regexes import deferred
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def pretend(flow: "Flow", argv: list[str]) -> Value:
         flow.write(STDOUT, [ROOT + "\n"])
     elif gap:
         flow.write(STDOUT, [flow.trace.mark(gap._replace(checker=checker, place=flow.place)) + "\n"])
-    return [Status(MAYBE, None if checker or (gap and gap.bound is Bound.UNKNOWN) else 0, checker)]
+    return [Status(Odds.MAYBE, None if checker or (gap and gap.bound is Bound.UNKNOWN) else 0, checker)]
 
 
 def open_ended(cause: str, *, is_large: bool) -> Gap:

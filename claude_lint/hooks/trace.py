@@ -15,6 +15,7 @@ from claude_lint.tree.ignore import gitignore_covers
 
 ROOT = "/workspace/project"
 """Scripts can print their paths, so those must not depend on where the checkout is."""
+CHARS_PER_STEP = 500
 INSTALLED_FOLDERS = {"node_modules", ".venv", "venv", "dist", "build", "target", "out", "vendor", ".cache"}
 
 
@@ -81,7 +82,9 @@ class Trace:
         return self.gaps[index] if index < len(self.gaps) else Gap()
 
     def gaps_in(self, text: str) -> list[Gap]:
-        return [self.gap(mark) for mark in MARK.findall(text)]
+        marks = MARK.findall(text)
+        self.spend(len(marks) // 10 + len(text) // 5_000)
+        return [self.gap(mark) for mark in marks]
 
     def widest(self, text: str) -> Gap:
         ranks = (Bound.AT_MOST, Bound.UNKNOWN, Bound.OPEN_ENDED)
@@ -96,6 +99,12 @@ class Trace:
         """Outside comments, and whether or not the pass came to that line."""
         lines = (line for text in self.texts if re.search(pattern, text) for line in text.split("\n"))
         return any(re.search(pattern, line) for line in lines if not line.lstrip().startswith(("#", "//", "* ", "/*")))
+
+    def span_of(self, source: Source, number: int) -> Span:
+        """A line, without its indentation."""
+        line = source.line_at(source.lines(number, number).start)
+        self.spend(len(line.text) // 2_000)
+        return line._replace(start=line.end - len(line.text.lstrip()))
 
     def mounted(self, path: str) -> str:
         """What a script calls a tree path."""

@@ -7,6 +7,7 @@ ordinary string, and joining, trimming and JSON carry its gaps along with no cod
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 from claude_lint.hooks.facts import Define
@@ -20,13 +21,18 @@ MAX_CHARS = 1_000_000
 FIRST_MARK = 0x100000
 MARK = deferred(f"[{chr(FIRST_MARK)}-\U0010ffff]")
 LINE_CHARS = 80
-NO, UNLIKELY, MAYBE, LIKELY, YES = range(-2, 3)
-"""Whether a test holds. The usual run takes the likely arm: no failure, and no switch in the environment."""
+ARGUMENT = "an argument"
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": "", **{each: each for each in "\\\"'`$"}}
 
 
 class LimitError(Exception):
     """The script is past a limit."""
+
+
+class Odds(IntEnum):
+    """Whether a test holds. The usual run takes the likely arm: no failure, and no switch in the environment."""
+
+    NO, UNLIKELY, MAYBE, LIKELY, YES = range(-2, 3)
 
 
 class Gap(NamedTuple):

@@ -154,6 +154,7 @@ DOUBLINGS = "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}\n" for n in range(20))
         ("sh", DOUBLINGS + "f0"),
         ("sh", "x=a\n" + "x=$x$x\n" * 99),
         ("sh", "#" * 200_000),
+        ("sh", "".join(f"v{n}=1\n" for n in range(2000)) + "(:)\n" * 1000),
         ("sh", "sh ./script"),
         ("sh", ". ./script"),
         ("sh", "echo " + "$(" * 3000 + ")" * 3000),
@@ -171,15 +172,16 @@ def test_past_a_limit_the_answer_is_unknown(interpreter, code):
 @pytest.mark.parametrize(
     ("command", "options", "paths"),
     [
-        ("python3 a.py && ./tools/a.sh", {}, ("a.py",)),
+        ("python3 a.py && ./tools/a.sh", {}, ("a.py", "./tools/a.sh")),
         ("uv run ./a.py", {}, ("./a.py",)),
         ("node", {"args": ("a.js",)}, ("a.js",)),
         ('cd "$CLAUDE_PROJECT_DIR" && python3 a.py', {}, ()),
         ('sh "$CLAUDE_PROJECT_DIR"/calls.sh', {}, ()),
+        ('uv run --directory "$CLAUDE_PROJECT_DIR" a.py', {}, ()),
     ],
 )
 def test_relative_paths_are_those_of_the_command_itself(command, options, paths):
-    assert inject(command, **options).relative_paths[:1] == paths
+    assert inject(command, **options).relative_paths == paths
 
 
 @pytest.mark.parametrize(
@@ -190,6 +192,7 @@ def test_relative_paths_are_those_of_the_command_itself(command, options, paths)
         ("sh ${CLAUDE_PLUGIN_ROOT}/a.sh", BrokenScript("kit/lib.sh", "missing")),
         ("sh ./a.sh", BrokenScript("a.sh", "beside")),
         ("sh ${CLAUDE_PLUGIN_ROOT}/careful.sh", None),
+        ("sh ${CLAUDE_PLUGIN_ROOT}/quiet.sh", None),
         ("sh scripts/users-own.sh", None),
     ],
 )
@@ -198,6 +201,7 @@ def test_a_plugin_has_only_what_it_ships(command, script):
         "kit/a.sh": '. "$CLAUDE_PLUGIN_ROOT/lib.sh"',
         "kit/careful.sh": "f=${0%/*}/b; [ -f $f ] && . $f",
     }
+    files["kit/quiet.sh"] = 'cat "$CLAUDE_PLUGIN_ROOT/notes.md" 2> /dev/null'
     assert inject(command, files, folder="/elsewhere", plugin_root="kit", is_in_plugin=True).broken_script == script
 
 

@@ -3,38 +3,24 @@
 import re
 from functools import cache, reduce
 
-from claude_lint.hooks.facts import (
-    STDERR,
-    STDIN,
-    STDOUT,
-    Assign,
-    Branch,
-    Define,
-    Fact,
-    Form,
-    Loop,
-    Member,
-    Name,
-    Redirect,
-    Subshell,
-    choice,
-    form,
-)
+from claude_lint.hooks import facts
+from claude_lint.hooks.facts import Assign, Branch, Fact, Form, Loop, Member, Name, Redirect, Subshell, binary, form
 from claude_lint.hooks.languages.grammar import Node, TreeReader, children
 from claude_lint.hooks.values import unescaped
 
 EXPANSIONS = ("simple_expansion", "expansion", "command_substitution", "arithmetic_expansion")
 REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+SIGNS = {"-lt": "<", "-gt": ">", "-le": "<=", "-ge": ">="}
 SUCCESS = form("test", True)
 ONCE = form("list", "")
 
 
 def _in_quotes(text: str) -> str:
-    return re.sub(r'\\(?:\n|([$`"\\]))', r"\1", text)
+    return _in_heredoc(text, quote='"')
 
 
-def _in_heredoc(text: str) -> str:
-    return re.sub(r"\\(?:\n|([$`\\]))", r"\1", text)
+def _in_heredoc(text: str, quote: str = "") -> str:
+    return re.sub(rf"\\(?:\n|([$`\\{quote}]))", r"\1", text)
 
 
 def _plain(word: str) -> str:
@@ -62,7 +48,7 @@ class Reader(TreeReader):
 
     def _list(self, node: Node) -> Fact:
         first, second = self.each(node)
-        return Branch(first, second, ...) if node.children[1].type == "&&" else Branch(first, ..., second)
+        return binary(first, "&&" if any(child.type == "&&" for child in node.children) else "||", second)
 
     def _pipeline(self, node: Node) -> Fact:
         return reduce(_piped, self.each(node))
@@ -84,23 +70,22 @@ class Reader(TreeReader):
         for each in heredocs:  # it also holds the rest of its line
             body = reduce(_piped, [stage for pipe in children(each, "pipeline") for stage in self.each(pipe)], body)
             if right := self.field(each, "right"):
-                is_and = self.text(each.child_by_field_name("operator")) == "&&"
-                body = Branch(body, right, ...) if is_and else Branch(body, ..., right)
+                body = binary(body, self.text(each.child_by_field_name("operator")), right)
         return body
 
     def redirect(self, body: Fact, node: Node) -> Fact:
         if node.type != "file_redirect":
             text = self.heredoc(node) if node.type == "heredoc_redirect" else form("join", self.each(node)[-1], "\n")
-            return Redirect(body, STDIN, text)
+            return Redirect(body, facts.STDIN, text)
         sign = next(child.type for child in node.children if not child.is_named)
         target, *rest = [*map(self.read, node.children_by_field_name("destination"))] or ["/dev/null"]
         if rest and isinstance(body, list) and isinstance(last := body[-1], Form):  # as in `echo >&2 text`
             body = [*body[:-1], form(last.name, *last.parts, *rest)]
         if sign == "<":
-            return Redirect(body, STDIN, target if isinstance(target, Subshell) else form("file", target))
+            return Redirect(body, facts.STDIN, target if isinstance(target, Subshell) else form("file", target))
         if sign.startswith("&"):
-            return Redirect(Redirect(body, STDERR, STDOUT), STDOUT, target)
-        channel = int(self.text(node.child_by_field_name("descriptor")) or STDOUT)
+            return Redirect(Redirect(body, facts.STDERR, facts.STDOUT), facts.STDOUT, target)
+        channel = int(self.text(node.child_by_field_name("descriptor")) or facts.STDOUT)
         return Redirect(body, channel, int(target) if sign == ">&" and str(target).isdecimal() else target)
 
     def heredoc(self, node: Node) -> Fact:
@@ -116,7 +101,7 @@ class Reader(TreeReader):
             own = [child for child in children(clause) if not child.type.endswith("_clause")]
             test = self.block(child for child in own if child.start_byte < then)
             arms.append((test, self.block(child for child in own if child.start_byte > then)))
-        return choice(arms, [SUCCESS, *map(self.read, children(node, "else_clause"))])
+        return facts.choice(arms, [SUCCESS, *map(self.read, children(node, "else_clause"))])
 
     def _case_statement(self, node: Node) -> Fact:
         arms = []
@@ -124,7 +109,7 @@ class Reader(TreeReader):
             patterns = item.children_by_field_name("value")
             test = form("matches", Name("case"), *map(self.read, patterns))
             arms.append((test, [SUCCESS, *self.block(children(item)[len(patterns) :])]))
-        return [Assign(Name("case"), self.field(node, "value")), choice(arms, SUCCESS)]
+        return [Assign(Name("case"), self.field(node, "value")), facts.choice(arms, SUCCESS)]
 
     def _for_statement(self, node: Node) -> Fact:
         over = form("words", *map(self.word, node.children_by_field_name("value")))
@@ -138,7 +123,9 @@ class Reader(TreeReader):
 
     def _function_definition(self, node: Node) -> Fact:
         body = cache(lambda: self.redirected([self.field(node, "body")], children(node, *REDIRECTS)))
-        return Assign(Name(self.text(node.child_by_field_name("name")) + "()"), Define([(Name("$@"), None)], body))
+        return Assign(
+            Name(self.text(node.child_by_field_name("name")) + "()"), facts.Define([(Name("$@"), None)], body)
+        )
 
     def _variable_assignment(self, node: Node) -> Fact:
         target, value = self.field(node, "name"), self.field(node, "value") or ""
@@ -165,11 +152,9 @@ class Reader(TreeReader):
     def _binary_expression(self, node: Node) -> Fact:
         left, right = self.field(node, "left"), self.field(node, "right")
         sign = self.text(node.child_by_field_name("operator"))
-        if sign in ("&&", "||"):
-            return Branch(left, right, ...) if sign == "&&" else Branch(left, ..., right)
-        if sign in ("!=", "-ne"):
-            return form("not", form("matches", left, right))
-        return form("matches", left, right) if sign in ("=", "==", "-eq") else form("compare", left, sign, right)
+        if sign in ("=", "==", "-eq", "!=", "-ne"):
+            return form("not" if sign in ("!=", "-ne") else "test", form("matches", left, right))
+        return binary(left, SIGNS.get(sign, sign), right)
 
     def _word(self, node: Node) -> Fact:
         text = re.sub(r"\\(.)", r"\1", self.text(node))
@@ -235,4 +220,4 @@ class Reader(TreeReader):
 
 
 def _piped(source: Fact, reader: Fact) -> Fact:
-    return Redirect(reader, STDIN, Subshell(source, is_captured=True))
+    return Redirect(reader, facts.STDIN, Subshell(source, is_captured=True))

@@ -7,13 +7,12 @@ from claude_lint.hooks.facts import Assign, Branch, Call, Define, Fact, Jump, Lo
 from claude_lint.hooks.languages.grammar import Node, TreeReader, children
 from claude_lint.hooks.values import unescaped
 
-IS_MAIN = form("equals", Name("__name__"), "__main__")
 SPELLINGS = {
     "module.exports": Name("exports"),
     "import.meta.url": Name("__file__"),
     "import.meta.dirname": Name("__dirname"),
     "import.meta.dir": Name("__dirname"),
-    "import.meta.main": IS_MAIN,
+    "import.meta.main": form("equals", Name("__name__"), "__main__"),
 }
 CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None, "this": Name("self")}
 
@@ -80,27 +79,16 @@ class Reader(TreeReader):
 
     def _call_expression(self, node: Node) -> Fact:
         callee, arguments = self.read(node.named_children[0]), self.each(node.child_by_field_name("arguments"))
-        return (
-            form("require", *arguments[:1]) if callee in (Name("require"), Name("import")) else Call(callee, arguments)
-        )
+        is_import = callee in (Name("require"), Name("import"))
+        return form("require", *arguments[:1]) if is_import else Call(callee, arguments)
 
     _new_expression = _call_expression
 
     def _binary_expression(self, node: Node) -> Fact:
-        left, sign, right = (
-            self.field(node, "left"),
-            node.child_by_field_name("operator").type,
-            self.field(node, "right"),
-        )
-        if sign in ("&&", "||", "??"):
-            return Branch(left, right, ...) if sign == "&&" else Branch(left, ..., right)
-        if sign in ("==", "===", "!=", "!=="):
-            asks_if_main = any(words in self.text(node) for words in ("require.main", "import.meta"))
-            test = IS_MAIN if asks_if_main else form("equals", left, right)
-            return form("not", test) if sign[0] == "!" else test
-        if sign in ("<", "<=", ">", ">="):
-            return form("compare", left, sign, right)
-        return form("add" if sign == "+" else "computed", left, right)
+        sign = node.child_by_field_name("operator").type[:2].replace("??", "||")
+        if sign in ("==", "!=") and any(words in self.text(node) for words in ("require.main", "import.meta")):
+            return facts.binary(Name("__name__"), sign, "__main__")
+        return facts.binary(self.field(node, "left"), sign, self.field(node, "right"))
 
     def _unary_expression(self, node: Node) -> Fact:
         return form({"!": "not", "-": "negative"}.get(node.children[0].type, "short"), *self.each(node))
@@ -111,7 +99,7 @@ class Reader(TreeReader):
     def _assignment_expression(self, node: Node) -> Fact:
         target, *rest = self.each(node)
         sign = next(child.type for child in node.children if not child.is_named)
-        return Assign(target, rest[0] if sign == "=" else form("add" if sign == "+=" else "computed", target, *rest))
+        return Assign(target, rest[0] if sign == "=" else facts.binary(target, sign[:-1], (rest or [1])[0]))
 
     _augmented_assignment_expression = _update_expression = _assignment_expression
 

@@ -1,25 +1,10 @@
 """PowerShell scripts. Its names ignore case, and a value that nothing takes is printed."""
 
 import re
-from functools import cache
+from functools import cache, cached_property
 
 from claude_lint.hooks import facts
-from claude_lint.hooks.facts import (
-    STDERR,
-    STDOUT,
-    Assign,
-    Branch,
-    Call,
-    Define,
-    Fact,
-    Jump,
-    Loop,
-    Member,
-    Name,
-    Output,
-    Subshell,
-    form,
-)
+from claude_lint.hooks.facts import STDERR, STDOUT, Assign, Call, Fact, Jump, Member, Name, Subshell, form
 from claude_lint.hooks.languages.grammar import Node, TreeReader, children
 
 VARIABLES = {"true": True, "false": False, "null": None, "psscriptroot": Name("__dirname"), "input": form("file", 0)}
@@ -34,6 +19,10 @@ def _unescaped(text: str) -> str:
 
 
 class Reader(TreeReader):
+    @cached_property
+    def functions(self) -> set[str]:
+        return set(re.findall(r"function (\w+)", self.data.decode().lower()))
+
     def _statement_list(self, node: Node) -> Fact:
         lines = zip(children(node), self.block(children(node)), strict=True)
         return [line._replace(body=_shown(line.body)) if _is_shown(child) else line for child, line in lines]
@@ -64,14 +53,12 @@ class Reader(TreeReader):
         words = [each for each in elements if not re.match(r"[\d*]?>", self.text(each))]
         values = [*piped, *(self.read(each) for each in words if each.type != "command_parameter")] or [""]
         if name in CHANNELS:
-            return Output(CHANNELS[name], form("join", values[0], "\n"))
+            return facts.Output(CHANNELS[name], form("join", values[0], "\n"))
         if name in CALLS:
             return Call(Name(CALLS[name]), values[:1])
         if name in FORMS:
             return form(FORMS[name], *values[: 1 + (name == "join-path")])
-        if (
-            re.fullmatch(r"[a-z]+-\w+", name) or f"function {name}".encode() in self.data.lower()
-        ):  # a cmdlet, or one of the script's functions
+        if re.fullmatch(r"[a-z]+-\w+", name) or name in self.functions:  # a cmdlet, or one of the script's functions
             return Call(Name(name), values) if not name.startswith(("out-", "set-", "add-", "write-")) else None
         arguments = [self.text(each) if self.text(each)[0] == "-" else self.read(each) for each in words]
         return Subshell(form("command", self.read(named), *arguments), is_captured=True)
@@ -87,10 +74,10 @@ class Reader(TreeReader):
         return facts.choice(arms, self.field(node, "else_clause"))
 
     def _foreach_statement(self, node: Node) -> Fact:
-        return Loop(*self.each(node)[-3:])
+        return facts.Loop(*self.each(node)[-3:])
 
     def _switch_clause(self, node: Node) -> Fact:
-        return Branch(form("short"), self.each(node)[-1])
+        return facts.Branch(form("short"), self.each(node)[-1])
 
     def _try_statement(self, node: Node) -> Fact:
         return facts.attempt(*[*self.each(node), None][:2])
@@ -103,7 +90,7 @@ class Reader(TreeReader):
         head = self.text(node).partition(")")[0] if re.match(r"[^{]*(\(|\{\s*param)", self.text(node), re.I) else ""
         parameters = [(Name(name.lower()), None) for name in re.findall(r"\$(\w+)", head)]
         body = cache(lambda: [*map(self.read, children(node, "script_block")), None])
-        return Assign(Name(self.text(children(node)[0]).lower()), Define(parameters, body))
+        return Assign(Name(self.text(children(node)[0]).lower()), facts.Define(parameters, body))
 
     def _variable(self, node: Node) -> Fact:
         scope, _, name = self.text(node).strip("${}").rpartition(":")

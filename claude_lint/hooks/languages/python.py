@@ -9,9 +9,11 @@ from claude_lint.hooks import facts
 from claude_lint.hooks.facts import Assign, Branch, Call, Define, Fact, Jump, Line, Loop, Member, Name, form
 
 Node = Any
+WRAPPERS = (ast.Expr, ast.Await, ast.FormattedValue, ast.Starred)
 ITEMS = Name("yielded items")
-OPERATORS = {ast.Add: "add", ast.Div: "path", ast.Mod: "format", ast.Mult: "repeat"}
-SIGNS = {ast.Gt: ">", ast.GtE: ">=", ast.Lt: "<", ast.LtE: "<="}
+SIGNS: dict[type, str] = {ast.Add: "+", ast.Div: "/", ast.Mod: "%", ast.Mult: "*", ast.And: "&&", ast.Or: "||"}
+SIGNS |= {ast.Eq: "==", ast.Is: "==", ast.NotEq: "!=", ast.IsNot: "!=", ast.In: "in", ast.NotIn: "not in"}
+SIGNS |= {ast.Gt: ">", ast.GtE: ">=", ast.Lt: "<", ast.LtE: "<="}
 
 
 class Reader:
@@ -33,7 +35,7 @@ class Reader:
         if method := getattr(self, f"_{type(node).__name__}", None):
             return method(node)
         parts = [self.read(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
-        return parts[0] if isinstance(node, ast.Expr | ast.Await | ast.FormattedValue) else form("computed", *parts)
+        return parts[0] if isinstance(node, WRAPPERS) else form("computed", *parts)
 
     def _Constant(self, node: Node) -> Fact:
         return node.value if isinstance(node.value, str | int | None) else form("short")
@@ -53,14 +55,10 @@ class Reader:
         return form("join", *map(self.read, node.values))
 
     def _List(self, node: Node) -> Fact:
-        return form(
-            "words" if any(isinstance(e, ast.Starred) for e in node.elts) else "list", *map(self.read, node.elts)
-        )
+        has_star = any(isinstance(each, ast.Starred) for each in node.elts)
+        return form("words" if has_star else "list", *map(self.read, node.elts))
 
     _Tuple = _Set = _List
-
-    def _Starred(self, node: Node) -> Fact:
-        return self.read(node.value)
 
     def _Dict(self, node: Node) -> Fact:
         return form("record", *(self.read(part) for pair in zip(node.keys, node.values, strict=True) for part in pair))
@@ -77,22 +75,20 @@ class Reader:
     def _Yield(self, node: Node) -> Fact:
         return Call(Member(ITEMS, "append"), [self.read(node.value)])
 
+    def binary(self, operator: Node, *operands: Node) -> Fact:
+        return reduce(lambda a, b: facts.binary(a, SIGNS.get(type(operator), ""), b), map(self.read, operands))
+
     def _BinOp(self, node: Node) -> Fact:
-        return form(OPERATORS.get(type(node.op), "computed"), self.read(node.left), self.read(node.right))
+        return self.binary(node.op, node.left, node.right)
 
     def _BoolOp(self, node: Node) -> Fact:
-        is_and = isinstance(node.op, ast.And)
-        return reduce(lambda a, b: Branch(a, b, ...) if is_and else Branch(a, ..., b), map(self.read, node.values))
+        return self.binary(node.op, *node.values)
 
     def _UnaryOp(self, node: Node) -> Fact:
         return form("not" if isinstance(node.op, ast.Not) else "negative", self.read(node.operand))
 
     def _Compare(self, node: Node) -> Fact:
-        left, right, kind = self.read(node.left), self.read(node.comparators[0]), type(node.ops[0])
-        if kind in SIGNS:
-            return form("compare", left, SIGNS[kind], right)
-        test = form("among" if kind in (ast.In, ast.NotIn) else "equals", left, right)
-        return form("not", test) if kind in (ast.NotEq, ast.IsNot, ast.NotIn) else test
+        return self.binary(node.ops[0], node.left, node.comparators[0])
 
     def _Call(self, node: Node) -> Fact:
         keywords = {each.arg: self.read(each.value) for each in node.keywords}
@@ -100,9 +96,7 @@ class Reader:
 
     def _Assign(self, node: Node) -> Fact:
         target = self.read(node.targets[0] if isinstance(node, ast.Assign) else node.target)
-        value = self.read(node.value)
-        if isinstance(node, ast.AugAssign):
-            value = form(OPERATORS.get(type(node.op), "computed"), target, value)
+        value = self.binary(node.op, node.target, node.value) if hasattr(node, "op") else self.read(node.value)
         return Assign(target, value, isinstance(target, Name) and target.name not in self.globals)
 
     _AnnAssign = _AugAssign = _NamedExpr = _Assign

@@ -73,7 +73,7 @@ def hook_runs(inputs: Inputs) -> Iterator[HookRun]:
             yield HookRun(hook, injection, entry(When.NEVER, reason=obstacle, cause=Cause.CHOICE), False, owner)
             continue
         started.add(key)
-        if (script := injection.broken_script) and script.path in injection.scripts:
+        if _cannot_start(injection):
             added = entry(When.NEVER, reason="its script cannot start", cause=Cause.EMPTY)
         elif injection.bound is Bound.EXACT and not injection.text:
             added = entry(When.NEVER, reason="it prints nothing that reaches the model", cause=Cause.EMPTY)
@@ -137,6 +137,14 @@ def _invocation(project: Project, declared: _Declared) -> Invocation | None:
         has_own_failure_policy=option("onFailure").string == "block" or option("asyncRewake").value is True,
         is_in_plugin=origin.scope is Scope.PLUGIN,
     )
+
+
+def _cannot_start(injection: Injection) -> bool:
+    """A path on one person's machine does start there."""
+    script = injection.broken_script
+    if script is None or script.fault in ("absolute", "personal"):
+        return False
+    return script.path in injection.scripts or not injection.text
 
 
 def _without_a_command(hook: Hook) -> Injection:
