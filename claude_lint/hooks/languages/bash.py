@@ -127,18 +127,15 @@ class Reader(TreeReader):
             Name(self.text(node.child_by_field_name("name")) + "()"), facts.Define([(Name("$@"), None)], body)
         )
 
-    def _variable_assignment(self, node: Node) -> Fact:
+    def _variable_assignment(self, node: Node, is_local: bool = False) -> Fact:
         target, value = self.field(node, "name"), self.field(node, "value") or ""
         value = form("add", target, value) if node.children[1].type == "+=" else value
-        is_local = node.parent.children[0].type == "local"
         return [Assign(target, value, is_local), Name("$?") if "$(" in self.text(node) else SUCCESS]
 
     def _declaration_command(self, node: Node) -> Fact:
-        bare = children(node, "variable_name") if node.children[0].type == "local" else ()
-        return [
-            *(Assign(self.read(name), "", True) for name in bare),
-            *self.block(children(node, "variable_assignment")),
-        ]
+        is_local = node.children[0].type == "local"
+        bare = [Assign(self.read(name), "", True) for name in children(node, "variable_name") if is_local]
+        return [*bare, *(self._variable_assignment(each, is_local) for each in children(node, "variable_assignment"))]
 
     def _test_command(self, node: Node) -> Fact:
         return form("test", *self.each(node)[:1])
