@@ -75,20 +75,20 @@ def answer(question: Question, paths: Paths) -> int:
 def _report(question: Question, is_one_of_many: bool, paths: Paths) -> tuple[Any, list[str]]:
     """Lines, fields, a page, or a row of a ranking; and the notices."""
     [workspace] = open_workspaces(paths, question.options)
-    form, personal = question.output_format, 0
+    form, only, personal = question.output_format, workspace.only, 0
     if form == "html":
-        # A page is passed on, so it is made from a tree that has nothing personal to quote.
+        # A page is passed on, so its tree has nothing personal to quote. It covers all files, whichever were named.
         own = workspace.survey()
         personal = own.fixed_tokens - own.shared.fixed_tokens
-        workspace = Workspace(SharedTree(workspace.tree), workspace.folder, workspace.options, workspace.only)
+        workspace = Workspace(SharedTree(workspace.tree), workspace.folder, workspace.options)
     survey = workspace.survey([_touched(workspace, file) for file in question.touch])
-    scenario = question.agent, question.after_compact, question.mode, workspace.only
+    scenario = question.agent, question.after_compact, question.mode, only
     view = CostView.of(survey, workspace.config.prices, *scenario)
     detail = Detail(question.show_all, question.sections, question.text)
     past = history_of(survey, question.since) if question.history else None
     notices = [_hint(view)] if survey.repositories_below else [*notices_about(survey)]
-    if workspace.only and (not view.files or form == "json" or is_one_of_many or past):
-        notices.append(f"note: this is the cost of the whole project that {listed(workspace.only)} belongs to.")
+    if only and (not view.files or form == "json" or is_one_of_many or past):
+        notices.append(f"note: this is the cost of the whole project that {listed(only)} belongs to.")
     if form == "json":
         return json.report(view, detail) | (history.fields(past, survey.tree) if past else {}), notices
     if form == "text" and is_one_of_many:

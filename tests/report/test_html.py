@@ -468,7 +468,7 @@ def test_each_projects_row_agrees_with_the_commands(company, show, cli, cost):
     assert f"Found {findings.replace('s ', 's and ')}." in cli("repo").out
     after_slim = cli("slim", "repo", "--format", "json").json["fixed_tokens_after"]
     assert number(fixed) - after_slim < number(saving) < number(fixed)
-    assert page.text(".lead").endswith("Over budget: 1.")
+    assert page.text(".lead").endswith("Over budget: 1 project.")
 
 
 @pytest.mark.parametrize("size", [PHONE, LAPTOP])

@@ -21,8 +21,7 @@ from claude_lint.wording import listed, plural
 
 def render(workspace: Workspace, view: CostView, history: History | None, personal: int, *, with_text: bool) -> str:
     """`personal` is what the files that the workspace hides do to the fixed cost."""
-    # Every file has a row, so each needs its findings, whichever were named.
-    workspace, rules = Workspace(workspace.tree, workspace.folder, workspace.options), load_rules()
+    rules = load_rules()
     checker = Checker(workspace, rules)
     result = checker.check(view.survey)
     catalogue = Catalogue(view, result.findings)

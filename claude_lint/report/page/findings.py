@@ -16,9 +16,9 @@ _RELATED_SHOWN = 3
 def render(
     findings: Sequence[Finding], catalogue: Catalogue, rules: Sequence[Rule], moved: Counter[Subject]
 ) -> Iterator[Html]:
-    def rank(rule: Rule, own: list[Finding]) -> tuple[int, int]:
+    def rank(rule: Rule, own: list[Finding]) -> tuple[int, ...]:
         by_moves = sum(moved[catalogue.at(each.span)] for each in own if rule.offers_moves)
-        return -max(total_saving(own), by_moves), _worst(own).rank
+        return -max(total_saving(own), by_moves), _worst(own).rank, -own[0].tokens
 
     groups = [(rule, own) for rule in rules if (own := [each for each in findings if each.rule == rule.name])]
     for rule, own in sorted(groups, key=lambda group: rank(*group)):
@@ -32,7 +32,7 @@ def in_full(findings: Sequence[Finding], catalogue: Catalogue, row: Subject | No
         # Listing every related place in each of their rows would grow with the square of their number.
         is_at_home = row is None or catalogue.at(finding.span) is row
         places = (each for each in finding.related if is_at_home or catalogue.at(each.span) is row)
-        related = [part("placed", link=catalogue.link_to(span), text=prose(label)) for span, label in places]
+        related = [part("placed", link=catalogue.link_to(span), text=prose(text)) for span, text in places]
         yield part(
             "finding",
             severity=finding.severity,
@@ -50,7 +50,11 @@ def badge(findings: Sequence[Finding]) -> str:
         return ""
     worst = _worst(findings)
     noun = worst if all(finding.severity is worst for finding in findings) else "finding"
-    return part("badge", severity=worst, text=plural(len(findings), noun))
+    return label(plural(len(findings), noun), worst)
+
+
+def label(text: str, colour: str = "") -> str:
+    return part("badge", severity=colour, text=text) if text else ""
 
 
 def _worst(findings: Sequence[Finding]) -> Severity:

@@ -11,6 +11,7 @@ from claude_lint.engine.workspace import Workspace
 from claude_lint.finding import Severity, total_saving
 from claude_lint.judgement.budgets import budgets_of
 from claude_lint.report.cost.view import CostView
+from claude_lint.report.page.findings import label
 from claude_lint.report.page.markup import Content, breakable, frame, part
 from claude_lint.report.page.picture import track
 from claude_lint.report.ranking import remark_on
@@ -25,22 +26,24 @@ class Row(NamedTuple):
 
 
 def row(workspace: Workspace, view: CostView) -> Row:
-    result = Checker(Workspace(workspace.tree, workspace.folder, workspace.options), load_rules()).check(view.survey)
+    result = Checker(workspace, load_rules()).check(view.survey)
     counts = Counter(finding.severity for finding in without_repeats([result], across_files=True)[0].findings)
     slimming = proposal_for(view.ledger, workspace.config)
     # A file's moves and its findings may save the same text, so only one of them counts.
     moved = {placement.cut.span.path for placement in slimming.change.placements}
     elsewhere = total_saving(each for each in result.findings if moved.isdisjoint(each.savings or ()))
     saving = max(slimming.tokens_saved + elsewhere, total_saving(result.findings))
+    to_review = sum(candidate.unit.tokens for candidate in slimming.doubtful)
     budgets = [(each.tokens / max(each.limit, 1), each) for each in budgets_of(view.survey, workspace.config)]
     share, tightest = max(budgets, key=lambda pair: pair[0], default=(-1, None))
     cells: dict[str, Content] = {
         "name": breakable(view.path),
         "remark": remark_on(view),
-        "budget": part("badge", severity="error" if share > 1 else "", text=f"{share:.0%}") if tightest else "none",
+        "budget": label(f"{share:.0%}", "error" if share > 1 else "") if tightest else "–",
         "limit": f"{tightest.subject} {tightest.limit:,}" if tightest else "",
         "budget_key": str(share),
-        "findings": [part("badge", severity=s, text=plural(counts[s], s)) for s in Severity if counts[s]] or "none",
+        "findings": [label(plural(counts[each], each), each) for each in Severity if counts[each]] or "none",
+        "to_review": f"{to_review:,} to review" if to_review else "",
         "findings_key": " ".join(str(counts[severity]) for severity in Severity),
     }
     return Row(view.fixed_tokens, saving, share > 1, cells)
@@ -54,7 +57,8 @@ def render(rows: Sequence[Row], failed: Sequence[str]) -> str:
         for r in rows
     )
     tokens, saving = sum(each.fixed_tokens for each in rows), sum(each.saving for each in rows)
-    lead = f"About {saving:,} could be saved. Over budget: {sum(each.is_over for each in rows):,}."
+    over = sum(each.is_over for each in rows)
+    lead = f"About {saving:,} could be saved." + (f" Over budget: {plural(over, 'project')}." if over else "")
     lead += f" Could not be read: {listed(failed, len(failed))}." if failed else ""
     headline = f"Their fixed costs add up to {tokens:,} tokens"
     return frame(

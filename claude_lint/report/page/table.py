@@ -10,7 +10,7 @@ from claude_lint.ledger.passages import Passage, main_sections, parts_if_large
 from claude_lint.report.cost.rows import amount, amount_of
 from claude_lint.report.cost.view import CostView
 from claude_lint.report.page.catalogue import BUILT_IN, Catalogue, Subject
-from claude_lint.report.page.findings import badge, in_full
+from claude_lint.report.page.findings import badge, in_full, label
 from claude_lint.report.page.markup import Html, breakable, folded, part, prose
 from claude_lint.report.page.picture import track
 from claude_lint.report.page.steps import Adviser
@@ -43,16 +43,7 @@ class Table:
             yield part("built-in")
             return
         uses = [*map(self._use, subject.entries), *map(_offer, subject.offered)]
-        declared = [
-            part(
-                "declared",
-                amount=amount(each.fixed) or "–",
-                anchor=each.anchor,
-                name=each.name,
-                badge=badge(each.findings),
-            )
-            for each in self._catalogue.declared_in(subject)
-        ]
+        declared = [*map(_declared, self._catalogue.declared_in(subject))]
         yield _block("Findings", "findings", [*in_full(subject.findings, self._catalogue, subject)])
         yield _block("Proposed moves", "items", self._adviser.moves_out_of(subject))
         yield _block("Moves that need your review", "items", self._adviser.doubts_about(subject))
@@ -75,10 +66,7 @@ class Table:
             "saving": saving or has_doubts,
             "unlisted": unlisted,
         }
-        badges = [
-            ("good", f"could save {saving:,}" if saving else "might move" if has_doubts else ""),
-            ("", _state(subject) or unlisted),
-        ]
+        hope = f"could save {saving:,}" if saving else "might move" if has_doubts else ""
         return part(
             "row",
             anchor=subject.anchor,
@@ -86,10 +74,7 @@ class Table:
             name=breakable(subject.name),
             path="" if subject.name.startswith(path) else path,
             kind=subject.kind,
-            badges=[
-                *(part("badge", severity=kind, text=text) for kind, text in badges if text),
-                badge(subject.findings),
-            ],
+            badges=[label(hope, "good"), label(_state(subject) or unlisted), badge(subject.findings)],
             fixed_title=self._fixed_title.lower(),
             later_title=self._later_title.lower(),
             fixed=amount(subject.fixed),
@@ -119,7 +104,9 @@ class Table:
         # A skill's entry may hold only its line in the listing, and one that never loads holds nothing.
         found = main_sections(replace(entry, text=entry.document.body, count=self._view.ledger.count))
         whole = sum(passage.tokens for passage in found)
-        return folded([_section(passage, whole, may_open=True) for passage in found], _SHOWN) if found[1:] else []
+        return (
+            folded([_section(each, whole, parts_if_large(each, whole)) for each in found], _SHOWN) if found[1:] else []
+        )
 
 
 def _block(title: str, style: str, items: list[Html]) -> Html:
@@ -152,25 +139,20 @@ def _offer(entry: Entry) -> Html:
     return part("use", amount=_size(entry), name="", text=prose(text), place="")
 
 
+def _declared(subject: Subject) -> Html:
+    cost = amount(subject.fixed) or "–"
+    return part("declared", amount=cost, anchor=subject.anchor, name=subject.name, badge=badge(subject.findings))
+
+
 def _parts(entries: Sequence[Entry]) -> list[Html]:
-    whole = total(entries)
-    return [
-        part(
-            "meter",
-            amount=each.known_tokens,
-            track=track(0, each.known_tokens, whole),
-            title=each.name,
-            lines="",
-            inner="",
-        )
-        for each in sorted(entries, key=lambda entry: -entry.known_tokens)
-    ]
+    whole, ranked = total(entries), sorted(entries, key=lambda entry: -entry.known_tokens)
+    return [_meter(each.name, each.known_tokens, whole) for each in ranked]
 
 
-def _section(passage: Passage, whole: int, *, may_open: bool) -> Html:
-    tokens, parts = passage.tokens, parts_if_large(passage, whole) if may_open else []
-    inner = [_section(each, whole, may_open=False) for each in parts]
-    lines = "lines {}–{}".format(*passage.lines)
-    return part(
-        "meter", amount=tokens, track=track(0, tokens, whole), title=passage.title, lines=lines, inner=folded(inner, 3)
-    )
+def _section(passage: Passage, whole: int, parts: Sequence[Passage] = ()) -> Html:
+    inner = [_section(each, whole) for each in parts]
+    return _meter(passage.title, passage.tokens, whole, "lines {}–{}".format(*passage.lines), folded(inner, 3))
+
+
+def _meter(title: str, tokens: int, whole: int, lines: str = "", inner: Sequence[Html] = ()) -> Html:
+    return part("meter", amount=tokens, track=track(0, tokens, whole), title=title, lines=lines, inner=inner)
