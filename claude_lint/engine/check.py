@@ -119,8 +119,7 @@ class Checker:
             raise LintError(f"the rule `{rule}` crashed, so the baseline was not written: {error}")
         stored = self.workspace.read(self.baseline_path)
         acceptable = {rule.name for rule in self._rules if rule.is_acceptable}
-        accepted = (f for f in findings if f.rule in acceptable and not shared.tree.is_personal(f.path))
-        baseline = Baseline.of(accepted, shared.ledger.tokenizer, stored)
+        baseline = Baseline.of((f for f in findings if f.rule in acceptable), shared.ledger.tokenizer, stored)
         if prune_only:
             if not stored:
                 raise LintError("there is no baseline to prune; --write-baseline makes one")
