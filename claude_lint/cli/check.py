@@ -9,7 +9,7 @@ import click
 
 from claude_lint.cli import EXIT_COULD_NOT_RUN
 from claude_lint.cli.many import grouped
-from claude_lint.cli.output import deliver, notify
+from claude_lint.cli.output import deliver, goes_to_terminal, notify
 from claude_lint.cli.shared import (
     list_option,
     output_options,
@@ -138,7 +138,8 @@ def _task(options: Options, flags: Flags) -> "Task":
         options = options._replace(fail_on="never")
     if options.staged and (flags.fix or flags.diff or flags.write_baseline or flags.prune_baseline):
         options = options._replace(staged=False, tracked_only=True)
-    return Task(options, flags.form, flags.fix or flags.diff, flags.unsafe_fixes, flags.exit_zero, flags.output_file)
+    fix, file = flags.fix or flags.diff, flags.output_file
+    return Task(options, flags.form, fix, flags.unsafe_fixes, flags.exit_zero, file, goes_to_terminal(file))
 
 
 def _check_stdin(paths: Sequence[str], file: str, task: "Task") -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from claude_lint.cli import EXIT_COULD_NOT_RUN, EXIT_FAILED
 from claude_lint.cli.many import Failure, Paths, attempt, grouped, run_each
-from claude_lint.cli.output import goes_to_terminal, wants_colour
+from claude_lint.cli.output import wants_colour
 from claude_lint.cli.shared import notices_about
 from claude_lint.engine.cache import Output
 from claude_lint.engine.check import Checker, Result
@@ -30,6 +30,8 @@ class Task(NamedTuple):
     unsafe: bool
     exit_zero: bool
     output_file: str | None
+    is_for_terminal: bool
+    """A worker process cannot tell that for itself."""
     names_projects: bool = False
 
 
@@ -87,7 +89,7 @@ def _result(task: Task, checker: Checker, *, write: bool) -> Result:
 def _reported(task: Task, results: Sequence[Result]) -> Part:
     notices = [notice for result in results for notice in _notices(result, task)]
     if task.form == "diff":
-        text = patch.render(results, is_for_terminal=goes_to_terminal(task.output_file))
+        text = patch.render(results, is_for_terminal=task.is_for_terminal)
         return Part([text], [*map(Tally.of, results)], notices)
     return Part(*formats.prepare(results, task.form, names_projects=task.names_projects), notices)
 
