@@ -15,7 +15,7 @@ from claude_lint.engine.options import Options
 from claude_lint.engine.registry import load_rules
 from claude_lint.engine.unsaved import place_in
 from claude_lint.engine.workspace import TreeMaker, Workspace, open_workspaces
-from claude_lint.report import formats, patch
+from claude_lint.report import formats
 from claude_lint.report.summary import Tally, change_sentence
 from claude_lint.tree.disk import DiskTree
 from claude_lint.tree.memory import MemoryTree
@@ -89,6 +89,8 @@ def _result(task: Task, checker: Checker, *, write: bool) -> Result:
 def _reported(task: Task, results: Sequence[Result]) -> Part:
     notices = [notice for result in results for notice in _notices(result, task)]
     if task.form == "diff":
+        from claude_lint.report import patch
+
         text = patch.render(results, is_for_terminal=task.is_for_terminal)
         return Part([text], [*map(Tally.of, results)], notices)
     return Part(*formats.prepare(results, task.form, names_projects=task.names_projects), notices)

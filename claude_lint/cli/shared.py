@@ -67,10 +67,6 @@ def pass_options(command: Callable[..., int]) -> Callable[..., int]:
     return gather
 
 
-def options_from(flags: dict[str, Any]) -> Options:
-    return Options(**{name: flags[name] for name in Options._fields if name in flags})
-
-
 def notices_about(survey: "Survey") -> Iterator[str]:
     if names := survey.repositories_below:
         yield f"This folder is no project, but it holds {listed(names)}. Name those that you want to check."

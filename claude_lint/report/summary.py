@@ -99,10 +99,6 @@ def with_advice(finding: Finding) -> str:
     return f"{finding.message}.\n{advice[:1].upper()}{advice[1:]}" if advice else finding.message
 
 
-def summary_sentences(results: Sequence[Result]) -> Iterator[str]:
-    return closing_sentences([*map(Tally.of, results)])
-
-
 def closing_sentences(tallies: Sequence[Tally], *, with_costs: bool = True) -> Iterator[str]:
     for tally in tallies:
         place = f" in {tally.project}" if len(tallies) > 1 else ""

@@ -200,3 +200,16 @@ def test_a_folder_that_only_holds_repositories_gets_a_hint(repo, cli):
 def test_a_commands_name_is_the_command_even_beside_such_a_folder(repo, cli, lint):
     repo.write({"move/CLAUDE.md": "@gone.md\n"})
     assert (cli("move").status, lint("./move").rules) == (2, ["broken-import"])
+
+
+def test_a_plain_run_imports_only_what_it_needs_and_a_repeat_next_to_nothing(shop, program):
+    def imported():
+        run = subprocess.run(
+            [program], env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}, capture_output=True, text=True
+        )
+        return {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+
+    first, repeat = imported(), imported()
+    heavy = {"rich", "tiktoken", "mcp", "pygls", "multiprocessing", "importlib.metadata", "claude_lint.slim"}
+    assert (first & heavy, "claude_lint.ledger" in first) == (set(), True)
+    assert not repeat & {"click", "claude_lint.ledger"}
