@@ -54,7 +54,8 @@ def _with_effect(flow: "Flow", name: str, words: list[str]) -> Value:
     if name in ("break", "continue"):
         flow.leave("break", [None])
     elif name in ("cd", "pushd"):
-        flow.bind(Name("$PWD"), [flow.absolute(words[-1] if words else flow.mark())])
+        flow.bind(Name("$PWD"), [folder := flow.absolute(words[-1] if words else flow.mark())])
+        launch.note_personal(flow, folder)
     elif name in ("read", "mapfile", "readarray", "getopts"):
         text = forms.read(flow, STDIN) or ""
         for variable in filter(str.isidentifier, words):

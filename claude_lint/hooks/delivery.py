@@ -21,9 +21,11 @@ FIELD_TYPES = {
     "hookSpecificOutput": dict,
 }
 SPECIFIC_FIELD_TYPES = {"additionalContext": str, "permissionDecision": str, "permissionDecisionReason": str}
-MISNAMED_CONTEXT = deferred(
-    r"(?i)(?:additional|system|user|hook)?_?(?:message|context|text|content|output|feedback|warning)s?"
+NAMED_LIKE_CONTEXT = deferred(
+    r"(?i)(?!initial|updated|display|permission)\w{0,20}"
+    r"(?:message|context|text|content|output|feedback|warning|reminder|hint|note|instruction|suggestion|reason)s?"
 )
+"""A key that is not named so may be new."""
 DECISIONS = {"decision": ("approve", "block"), "permissionDecision": ("allow", "deny", "ask", "defer")}
 STRING_OR_MARK = deferred(rf'"(?:[^"\\]|\\.)*+"?|{MARK.pattern}', re.S)
 EMBEDDED_JSON = deferred(r'(?:^|\})\{\s*+"[^{]{0,200}\{[^{]{0,200}"additionalContext"\s*:', re.M)
@@ -141,12 +143,10 @@ def _from_fields(invocation: Invocation, event: Event, output: Any, specific: An
     if not context and _holds_context(output):
         remedy = f'move it to `{{"hookSpecificOutput": {{"hookEventName": "{invocation.event}", ...}}}}`'
         return Delivery(loss=Fault("`additionalContext` is read only from `hookSpecificOutput`", remedy))
-    if not context and (
-        key := next((key for key in specific if specific[key] and MISNAMED_CONTEXT.fullmatch(key)), None)
-    ):
-        return Delivery(
-            loss=Fault(f"`hookSpecificOutput` has no key `{key}`", f"rename `{key}` to `additionalContext`")
-        )
+    misnamed = [key for key in specific if specific[key] and NAMED_LIKE_CONTEXT.fullmatch(key)]
+    if misnamed and not context and event.takes_context:
+        meant = "permissionDecisionReason" if "permissionDecision" in specific else "additionalContext"
+        return Delivery(loss=Fault(f"`hookSpecificOutput` has no key `{misnamed[0]}`", f"rename it to `{meant}`"))
     return Delivery(context, "context" if context else "stdout")
 
 

@@ -5,7 +5,7 @@ wherever it is called. What a channel has been sent is a variable like any other
 """
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
@@ -230,7 +230,8 @@ class Flow:
             return value
         if not isinstance(fact, tuple):
             return [fact]
-        value = getattr(self, f"_{type(fact).__name__.lower()}")(fact)
+        visitor: Callable[[Fact], Value] = getattr(self, f"_{type(fact).__name__.lower()}")
+        value = visitor(fact)
         if isinstance(value[-1], Status):
             self.state.variables[ENVIRONMENT, "$?"] = value
         return value

@@ -64,7 +64,7 @@ def _is_a_fallback(trace: Trace, asked: str, meant: Field) -> bool:
         return all(trace.mentions(_as_key(key)) for key in meant)
     if "stdin" not in trace.asked:
         return bool(trace.doubt) and not asked.startswith("$CLAUDE_")
-    return not asked.startswith("$CLAUDE_") or trace.mentions(_as_key("|".join(("tool_input", *meant))))
+    return not asked.startswith("$CLAUDE_") or trace.mentions(_as_key("|".join((*FILE_PATH, *meant))))
 
 
 def _as_key(pattern: str) -> str:

@@ -51,7 +51,7 @@ def start(flow: "Flow", argv: list[str]) -> Value:
         return _interpret(flow, language, argv)
     if is_own:
         return _start_directly(flow, argv)
-    _note_personal(flow, argv[0])
+    note_personal(flow, argv[0])
     if name == "eval":
         flow.trace.doubt = "`eval`"
     return programs.pretend(flow, [name, *argv[1:]])
@@ -113,7 +113,7 @@ def _script(flow: "Flow", written: str) -> str | None:
         _note_broken(flow, BrokenScript(posixpath.normpath(written), "beside"))
     elif path and not (trace.tree.kind(path) or trace.may_appear(path) or trace.tree.would_ignore(path)):
         _note_broken(flow, BrokenScript(path, "missing"))
-    _note_personal(flow, written)
+    note_personal(flow, written)
     return None
 
 
@@ -125,8 +125,8 @@ def expect(flow: "Flow", paths: list[str]) -> None:
             _script(flow, path)
 
 
-def _note_personal(flow: "Flow", written: str) -> None:
-    if re.match(HOME_FOLDER, written) and not has_gap(written):
+def note_personal(flow: "Flow", written: str) -> None:
+    if re.match(HOME_FOLDER, written) and written in "".join(flow.trace.texts[:1]):  # not by way of $HOME
         own = "".join(written.partition("/.claude/")[1:])
         is_here = own and _is_file(flow, ROOT + own) and not re.fullmatch(HOME_FOLDER + re.escape(own[1:]), written)
         _note_broken(flow, BrokenScript(own[1:], "absolute") if is_here else BrokenScript(written, "personal"))

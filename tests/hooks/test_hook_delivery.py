@@ -152,3 +152,8 @@ def test_context_under_another_key_is_lost():
 def test_a_guard_that_cannot_block_has_not_also_lost_its_reason():
     injection = inject("grep -q rm && { echo 'Blocked: please ask first.'; exit 1; }; exit 0", "PreToolUse")
     assert injection.toothless and not injection.loss
+
+
+def test_a_key_that_may_be_new_is_no_loss():
+    output = {"hookSpecificOutput": {"hookEventName": "SessionStart", "sessionTitle": "a", "initialUserMessage": "b"}}
+    assert inject(echo(output)).loss is None

@@ -127,6 +127,7 @@ def test_a_path_into_one_checkout_is_broken_elsewhere():
     files = {".claude/a.sh": Executable("")}
     assert inject("sh /Users/kim/app/.claude/a.sh", files).broken_script == BrokenScript(".claude/a.sh", "absolute")
     assert inject("/Users/kim/.claude/a.sh", files).broken_script.fault == "personal"
+    assert inject("cd /Users/kim/app && make", files).broken_script.fault == "personal"
     assert inject("/home/linuxbrew/.linuxbrew/bin/tool", files).broken_script is None
 
 

@@ -21,6 +21,7 @@ class LoopingHook(Rule):
 
     name = "looping-hook"
     code = "HOK006"
+    merges_by_advice = True
     invalid = (
         hook_settings("Stop", "echo 'Update the journal first.' >&2; exit 2"),
         hook_settings("Stop", "npm test >&2 || exit 2"),

@@ -23,6 +23,7 @@ class LostHookOutput(Rule):
     name = "lost-hook-output"
     code = "HOK003"
     is_silent_failure = True
+    merges_by_advice = True
     invalid = (
         hook_settings("PostToolUse", """echo '{"additionalContext": "Run the tests."}'"""),
         hook_settings("PreToolUse", f"echo '{_PROPER}'"),

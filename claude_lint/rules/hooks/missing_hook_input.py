@@ -29,6 +29,7 @@ class MissingHookInput(Rule):
     name = "missing-hook-input"
     code = "HOK005"
     is_silent_failure = True
+    merges_by_advice = True
     invalid = (
         {".claude/settings.json": _TWO_HOOKS},
         {**_GUARD, "hooks/guard.sh": "jq -r .command | grep -q 'drop table' && exit 2\nexit 0\n"},

@@ -33,9 +33,11 @@ class ToothlessGuard(Rule):
     name = "toothless-guard"
     code = "HOK004"
     is_silent_failure = True
+    merges_by_advice = True
     invalid = (
         _GUARD | _script("echo 'Blocked: that drops a table' >&2; exit 1"),
         _GUARD | _script("""echo '{"permissionDecision": "deny"}'"""),
+        hook_settings("PreToolUse", "sh hooks/guard.sh", matcher="bash") | _script("echo 'Blocked' >&2; exit 1"),
         {".claude/skills/database/SKILL.md": _IN_A_SKILL} | _script("exit 2"),
     )
     valid = (

@@ -20,9 +20,9 @@ class VerboseHook(Rule):
     Plain stdout reaches the model on `SessionStart` and `UserPromptSubmit`, and `additionalContext` on tool
     events too. The text stays in the conversation, so a hook that repeats piles it up. The limit is 500
     tokens at session start and 300 on an event that repeats. Past 10,000 characters the model gets only a
-    preview. The script is read, never run. The size is that of its longest
-    branch, and a branch under one and a half times the limit is a note.
-    The reason for a refusal or a failed check is no running cost, and is not reported.
+    preview. The script is read, never run, unless `claude-lint measure --hooks` has recorded its size. Text that
+    only some runs send is a note while it is under one and a half times the limit. The reason for a refusal or a
+    failed check is no running cost, and is not reported.
 
     Output with no bound is a warning where it is commonly large (a diff, a log, an install), and otherwise
     a note. Print a pointer to the file instead, bound the output with `head`, or send it to `/dev/null`.
@@ -60,20 +60,18 @@ def _problem(context: Context, run: HookRun) -> Problem | None:
         tokens, injection = entry.known_tokens, Injection()
     always, sometimes = _TIMINGS.get(entry.when, (f"on each {run.hook.event}", f"on one {run.hook.event}"))
     if tokens > limit or injection.uncapped_chars:
-        match injection.bound:
-            case Bound.EXACT:
-                message = f"this hook adds {tokens:,} tokens {always} (limit {limit})"
-            case Bound.AT_MOST:
-                message = f"this hook can add {tokens:,} tokens {sometimes} (limit {limit})"
-            case _:
-                message = f"this hook can add {tokens:,} tokens or more {sometimes} (limit {limit})"
+        is_certain = injection.certain == injection.text
+        amount = f"{tokens:,} tokens" + (" or more" if entry.is_open else "")
+        adds, timing = ("adds", always) if is_certain else ("can add", sometimes)
+        message = f"this hook {adds} {amount} {timing} (limit {limit})"
         if injection.uncapped_chars:
             message += (
                 f", and only as a preview: {injection.uncapped_chars:,} characters are past the cap of {OUTPUT_CAP:,}"
             )
         at_stake = min(tokens, entry.known_tokens) if entry.is_fixed else 0
         advice = "print a short summary and the path of the rest"
-        is_marginal = injection.bound is not Bound.EXACT and tokens <= limit * 1.5 and not injection.uncapped_chars
+        is_usually_within = not is_certain and context.ledger.count(injection.certain) <= limit
+        is_marginal = is_usually_within and tokens <= limit * 1.5 and not injection.uncapped_chars
         severity = Severity.NOTE if is_marginal else None
         return Problem(span, message, advice, severity=severity, related=related, cost=tokens, tokens=at_stake)
     if injection.bound is Bound.OPEN_ENDED:

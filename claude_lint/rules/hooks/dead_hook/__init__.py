@@ -26,7 +26,7 @@ _SCRIPT_FAULTS = {
     "beside": ("is looked for in the user's project", "start the path at `${CLAUDE_PLUGIN_ROOT}`"),
     "bom": ("starts with a BOM, which breaks its `#!` line", "save it without one"),
 }
-_JOINED_RULES = deferred(r"(?:^\w+|\)) ?(?:\|\|?|,) ?[A-Z]\w+(?:\(|$|\|)")
+_JOINED_RULES = deferred(r"(?:^\w+|\)) ?(?:\|\|?|,) ?[A-Z]\w+(?:\(|$|\|)|\*\|\w")
 _IN_A_SKILL = """---
 description: Make a release.
 hooks:
@@ -42,9 +42,9 @@ class DeadHook(Rule):
     """A hook can never fire.
 
     Its event does not exist, its entry is malformed, its matcher or `if` matches nothing, or its script is
-    missing or not executable. The action then goes ahead unchecked. Near misses are reported; event and
-    tool names that are merely new are not. A skill's or a plugin's hook does not run in its own folder.
-    So is a script that the instructions describe as a hook, and that no settings register.
+    missing, not executable or on one person's machine. Or the instructions describe a script as a hook, and no
+    settings register it. The action then goes ahead unchecked. Near misses are reported; event and tool names
+    that are merely new are not. A skill's or a plugin's hook does not run in its own folder.
 
     The fix renames an event or a matcher. It is unsafe because it switches the hook on.
     """
@@ -78,6 +78,10 @@ class DeadHook(Rule):
             ".claude/skills/release/SKILL.md": _IN_A_SKILL.replace("./", "${CLAUDE_PLUGIN_ROOT}/"),
             ".claude/skills/release/check.sh": "",
         },
+        {"CLAUDE.md": "For a Stop hook, put `.claude/hooks/a.sh` in settings.local.json.\n", ".claude/hooks/a.sh": ""},
+        {"CLAUDE.md": "On Stop, `.claude/hooks/a.sh` runs.\n", ".claude/hooks/a.sh": ""}
+        | hook_settings("Stop", "sh .claude/hooks/a.sh"),
+        hook_settings("PreToolUse", "make check", condition="Bash(git log | grep Fix)"),
         hook_settings("EventFromNextYear", "make format"),
         {**hook_settings("Stop", "./hooks/notify.sh"), "hooks/notify.sh": Executable("#!/bin/sh\n")},
     )
