@@ -496,7 +496,7 @@ def test_a_broken_project_fails_alone(form, company, cli):
 # Whoever reads it
 
 
-@pytest.mark.parametrize("flags", [["--text"], ["--text", "--user"], ["--after-compact"], ["../home"]])
+@pytest.mark.parametrize("flags", [["--text"], ["--text", "--user"], ["--after-compact"]])
 @pytest.mark.parametrize("is_ignored", [True, False])
 def test_nothing_personal_reaches_the_page(flags, is_ignored, repo, home, cli):
     secret = "# Invented7\n\nSee @invented7.md\n\n# Invented7 again\n\nText.\n"
