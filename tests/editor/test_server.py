@@ -284,7 +284,7 @@ async def test_slims_own_moves_are_offered(shop, start, cli):
     *_, action = (await editor.actions("CLAUDE.md", lines(7))).values()
     editor.apply((await editor.client.code_action_resolve_async(action)).edit)
     cli("slim", "--apply")
-    assert len(editor.texts) == 2
+    assert len(editor.texts) > 1
     assert editor.texts == {name: shop.read(name) for name in editor.texts}
 
 

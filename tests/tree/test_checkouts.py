@@ -37,7 +37,7 @@ PROJECT = {
     ".claude/rules/web.md": "---\npaths: web/**/*.ts\n---\nUse hooks.\n",
     "web/app.ts": "",
     "tools/start.sh": {"text": "#!/bin/sh\ncat docs/briefing.txt\n", "executable": True},
-    **hook_settings("SessionStart", "./tools/start.sh"),
+    **hook_settings("SessionStart", '"$CLAUDE_PROJECT_DIR"/tools/start.sh'),
 }
 
 
@@ -68,7 +68,7 @@ def with_submodule(repo, library):
             ".claude/skills/review": {"symlink": "../../lib/review"},
             ".claude/rules/c.md": '---\npaths: "lib/src/**/*.c"\n---\nUse C99.\n',
             ".claude/rules/d.md": '---\npaths: "**/src/*.c"\n---\nNo goto.\n',
-            **hook_settings("Stop", "./lib/stop.sh"),
+            **hook_settings("Stop", '"$CLAUDE_PROJECT_DIR"/lib/stop.sh'),
         }
     )
 
@@ -98,7 +98,9 @@ def test_a_checkout_setting_changes_nothing(setting, repo, clone, lint, changes,
 
 @pytest.mark.parametrize("script", [{"text": "#!/bin/sh\n"}, {"text": "#!/bin/sh\r\n", "executable": True}])
 def test_a_script_that_is_broken_in_the_index_is_reported(script, repo, lint):
-    repo.commit({"stop.sh": script, **hook_settings("Stop", "./stop.sh")}).git("config", "core.fileMode", "false")
+    repo.commit({"stop.sh": script, **hook_settings("Stop", '"$CLAUDE_PROJECT_DIR"/stop.sh')}).git(
+        "config", "core.fileMode", "false"
+    )
     os.chmod("stop.sh", 0o755)
     assert lint().rules == ["dead-hook"]
 
