@@ -22,7 +22,7 @@ from claude_lint.slim.evidence import evidence_for
 from claude_lint.slim.pins import pinned
 from claude_lint.slim.placement import Placer
 from claude_lint.slim.plan import Destination, Move
-from claude_lint.slim.pointer import is_a_task, is_readable, names_an_occasion, occasion_for, parts_of, telling_words
+from claude_lint.slim.pointer import is_a_task, language_of, names_an_occasion, occasion_for, parts_of, telling_words
 from claude_lint.slim.references import citations_in
 from claude_lint.slim.reloading import commit_share
 from claude_lint.slim.units import Unit, is_in_rules, is_rule, main_sections_of, stem_of, whole_file
@@ -41,6 +41,7 @@ _MAX_SHARE_NEEDED = 0.25
 """Of a sure unit's text, in subsections that the model would keep."""
 _MOST_COMMITS = 0.7
 _RUNS_TESTS = deferred(r"(?m)(?:^|`)\s*(?:[\w./-]+ ){0,3}(?:[\w./-]+ test|pytest|rspec|vitest|jest|phpunit|ctest)\b")
+_FOR_PEOPLE = deferred(r"(?i)(?:^|/)(?:readme|contributing|development|hacking)\.md$")
 _NOT_PLACES_OF_WORK = {"docs", "doc", "documentation", "specs", "rules", "prompts", "instructions", "memory", "ai"}
 
 
@@ -71,7 +72,7 @@ class Chooser:
         self._citers = Citers(ledger, entries)
         rules = [entry for entry in ledger.memory.entries if entry.kind is Kind.RULE]
         self._are_rules_scoped = 2 * sum(rule.when is When.TOUCH for rule in rules) > len(rules)
-        self._is_readable = cache(lambda source: is_readable(source.text))
+        self._language_of = cache(lambda source: language_of(source.text))
         self.files = [file for file in map(whole_file, entries) if file.passages]
         self.pinned: dict[Passage, str] = {}
         room = MAX_PASSAGES
@@ -94,6 +95,8 @@ class Chooser:
         source = file.span.source
         if source.path in limits.excluded:
             return EXCLUDED
+        if is_main(file.entry) and _FOR_PEOPLE.search(source.path):
+            return "it is also a page for people"
         if is_rule(file.entry) and (damage := find_damage(document_of(source), Kind.RULE)):
             return f"{damage.what}; `claude-lint` says how to mend that"
         return "the file is generated" if is_generated(source) else self._cutter.why_it_stays(source.path)
@@ -147,6 +150,9 @@ class Chooser:
         if self._cutter.is_read_by_other_tools(unit.span.path) or (unit.is_file and not is_rule(unit.entry)):
             return None
         scope = self._scoper.scope_of(unit.passages, self._model, is_file=unit.is_file)
+        # Text on a topic that spills over into ordinary code is safer behind a pointer alone.
+        if scope and scope.spills_over and not unit.is_file:
+            return None
         return None if scope and scope.is_inferred and self._commit_share(scope.patterns) > _MOST_COMMITS else scope
 
     def _to_document(self, unit: Unit) -> Move:
@@ -160,11 +166,12 @@ class Chooser:
 
     def _is_cited_in_main(self, unit: Unit) -> bool:
         main = self._cutter.main_file
-        return bool(main and citations_in(main.text, self._shown(unit.span.path)))
+        sentences = (line for line in (main.text if main else "").splitlines() if line.lstrip()[:1] not in "-*|")
+        return bool(citations_in("\n".join(sentences), self._shown(unit.span.path)))
 
     def _move(self, unit: Unit) -> Move:
         span = unit.span
-        when = occasion_for(_topic_of(unit), unit.subtitles, span.text)
+        when = occasion_for(_topic_of(unit), unit.subtitles, span.text, self._language_of(span.source))
         move = Move(self._shown(span.path), None, when=when, digest=self._cutter.digest_of(span.source))
         if unit.is_file:
             return move
@@ -191,7 +198,7 @@ class Chooser:
             stem_of(unit.span.path) if unit.is_file else unit.title
         ):
             return "its heading does not say when to read it"
-        if move.when and not self._is_readable(unit.span.source):
+        if move.when and not self._language_of(unit.span.source):
             return "its pointer would not be in the file's language"
         if move.to is Destination.DOC and (doubt := doubt_about_a_pointer(unit, _topic_of(unit))):
             return doubt

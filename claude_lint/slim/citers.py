@@ -21,14 +21,13 @@ _MAX_FILE_BYTES = 300_000
 _MAX_MENTIONS = 500
 _MAX_CORRECTIONS = 3
 _NEARBY_CHARS = 600
-_LINE_CHARS = 100
 _NO_CITERS = deferred(r"(?i)\.(?:mdx|rst|txt|html?|lock|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp[34]|zip|jsonl)$")
 _TOOLING = deferred(r"(?:^|/)(?:\.[\w-]+|scripts?|bin|tools?|hack|ci)/|^[^/]+$")
 _LITERAL = deferred(r""""([^"\n]{12,200})"|'([^'\n]{12,200})'|/([^/\n]{12,200})/""")
 _LINK_TARGET = deferred(r"\]\([^)]*\)")
 _COMMENT = deferred(r"\s*(?:#|//|/?\*|--)")
 _SENDS_ELSEWHERE = deferred(r"(?i)\b(?:see|above|below|section)\b|§|参照|参见|见|上記|下記|後述|참조|참고")
-_SAYS_IT_LOADS = deferred(r"(?i)auto\w*[- ](?:load|appl)|loaded|@import|自動|自动|자동|автомат")
+_SAYS_IT_LOADS = deferred(r"(?i)auto\w*[- ](?:load|appl)|loaded|@import|自動|自动|자동|автомат|rules/(?![\w*{<-])")
 _TABLE_OF_CONTENTS = deferred(r"\W*\d*\W*\[[^\]]+\]\(#[^)]*\)\s*$")
 
 
@@ -62,9 +61,8 @@ class Citers:
             is_plain = role is _Role.CONFIGURATION or f"/{name}" in line.text
             if is_a_namesake or (line.path, line.line) in importing or not is_plain:
                 continue
-            # A move corrects a path in a sentence, but not a list of the rules or a claim that they load.
             is_corrected = _LINK_TARGET.sub("", line.text).count(name) == len(citations_in(line.text, path))
-            if role is _Role.CODE or not is_corrected or (role is _Role.CONFIGURATION and _is_in_an_index(line)):
+            if role is _Role.CODE or not is_corrected or (role is _Role.CONFIGURATION and _would_be_untrue(line, path)):
                 return line
             citing.append(line)
         return citing[0] if len(citing) > _MAX_CORRECTIONS else None
@@ -118,11 +116,12 @@ class Citers:
                         yield Source.decode(path, data), _Role.DOCUMENTATION if path.endswith(".md") else _Role.CODE
 
 
-def _is_in_an_index(line: Span) -> bool:
+def _would_be_untrue(line: Span, path: str) -> bool:
+    """It says that the file loads, or lists it among the files of the rules' folder."""
     heading = line.source.text.rfind("\n#", 0, line.start)
-    around = line.source.text[max(heading, line.start - 2 * _NEARBY_CHARS, 0) : line.end + _LINE_CHARS]
-    is_an_entry = line.text.lstrip()[:1] in "-*|├└│" and around.count(".md") > line.text.count(".md")
-    return is_an_entry or bool(_SAYS_IT_LOADS.search(around))
+    above = line.source.text[max(heading, line.start - 2 * _NEARBY_CHARS, 0) : line.end]
+    is_by_name_alone = line.text.lstrip()[:1] in "-*|├└│" and "/".join(path.split("/")[-2:]) not in line.text
+    return is_by_name_alone or bool(_SAYS_IT_LOADS.search(above))
 
 
 def _looks_for(mention: Span, text: str) -> bool:

@@ -7,10 +7,11 @@ from textwrap import wrap
 from claude_lint.judgement.prohibitions import PROHIBITION
 from claude_lint.judgement.relevance.features import shape_of
 from claude_lint.regexes import deferred
-from claude_lint.slim.pointer import is_general, plain
+from claude_lint.slim.pointer import is_a_task, is_known, plain
 from claude_lint.slim.units import Unit
 
 _OPENING_CHARS = 350
+_WORTH_A_PLAIN_POINTER = 350
 _STATEMENT_CHARS = 300
 """A longer paragraph counts as several."""
 _LARGELY = 0.4
@@ -18,7 +19,7 @@ _FORBIDS = deferred(rf"{PROHIBITION.pattern}|[❌🚫⛔]|^\W*(?i:no|avoid|don['
 _INSISTS = deferred(
     r"(?i)\b(?:mandatory|critical|non-negotiable|invariants?|must[- ](?:read|follow|know)|required|important|always"
     r"|hard rules|golden rules?|guardrails?|security|safety)\b"
-    r"|安全|セキュリティ|보안|必須|必须|必读|必読|强制|厳守|重要|铁律|鉄則|필수|중요"
+    r"|[🔴🚨⚠]|安全|セキュリティ|보안|必須|必须|必读|必読|强制|厳守|重要|铁律|鉄則|필수|중요"
 )
 _SAYS_ALWAYS = deferred(
     r"(?i)\b(?:mandatory|non-negotiable|no exceptions?|always[- ](?:appl|load|follow|on\b|read|in )|at all times"
@@ -34,7 +35,7 @@ _EVERYDAY = deferred(
 )
 _COMMANDS = deferred(r"(?i)\b(?:build(?:ing)?|run(?:ning)?|commands?)\b")
 _HARD_RULE = deferred(
-    r"\b(?:NEVER|DO NOT|DON'T|MUST NOT|CRITICAL)\b|(?i:\*\*(?:never|do not|don't)\b)|絶対|严禁|절대"
+    r"\b(?:NEVER|DO NOT|DON'T|MUST NOT|ALWAYS|CRITICAL)\b|[🔴🚨⛔]|(?i:\*\*(?:never|do not|don't)\b)|絶対|严禁|절대"
     r"|(?i:\b(?:never|do not|don't) (?:\w+ )?(?:push|commit|merge|run|do|delete|edit|modify|touch)\b)"
 )
 _STEP = deferred(r"(?i)\W*(?:step|phase|stage|part|ステップ|手順|步骤|단계) ?\d")
@@ -59,9 +60,12 @@ def doubt_about_a_pointer(unit: Unit, topic: str) -> str:
     commands = sum(shape_of(passage)["commands"] for passage in unit.passages)
     if _EVERYDAY.search(unit.title) or (commands and _COMMANDS.search(plain(unit.title))):
         return "it reads like something that everyday work needs"
-    if is_general(topic) and (rule := _HARD_RULE.search(unit.span.text)):
+    # A prohibition inside a procedure travels with it, as does one in a file on a topic of its own.
+    if not is_a_task(topic) and (is_known(topic) or not unit.is_file) and (rule := _HARD_RULE.search(unit.span.text)):
         line = unit.span.source.line_at(unit.span.start + rule.start()).line
         return f"line {line} has a hard rule that nothing would bring to mind"
+    if not (is_a_task(topic) or is_known(topic)) and unit.tokens < _WORTH_A_PLAIN_POINTER:
+        return "it saves little, and its pointer could be missed"
     return ""
 
 

@@ -11,6 +11,9 @@ from claude_lint.regexes import deferred
 _DECORATION = deferred(r"\]\([^)]*+\)|[*@<>\[\]\\]|^(?:[\W_]|\d++[a-z]?\b)*[^\w`./]|[^\w`)）/.+#?]+$")
 _GLOSS = deferred(r" [-—–] |—|(?<=[\w`]) ?[(（]|: |：")
 _OCCASION = deferred(r"(?:when(?! to )|whenever|before|after|if|while) ", re.IGNORECASE)
+_OWN_OCCASION = deferred(
+    r"(?:#[^\n]*\s+)((?:When|Before|Whenever) [\w /-]{10,80})(?:, (?!or |and |\w+(?:,| or | and ))|:)"
+)
 _ACTIVITY = deferred(
     r"(?i)[a-z]*[aeiou][a-z]*ing (?:an?|the|new|to|from|with|for|on|up|in) "
     r"|(?:add|creat|writ|runn|updat|us|build|debugg)ing \w"
@@ -23,12 +26,12 @@ _CAPITALISED = deferred(r"(?<![\w`./-])(?:[A-Z][a-z]++|[A-Z]{6,})(?![\w`]|\.\w)|
 _PLAIN_TOPIC = deferred(r"[A-Za-z][A-Za-z&/ -]{2,32}")
 _CODE = deferred(r"(?s)```.*?(?:```|\Z)|`[^`\n]*+`")
 _ENGLISH_SIGN = deferred(r"(?i)\b(?:the|and|with|is|are|use|of|to)\b")
-_CHARS_PER_ENGLISH_SIGN = 250
+_WORDS_PER_ENGLISH_SIGN = 40
 _MAX_TOPICS = 6
 _SAMPLE_CHARS = 6_000
 
 
-class _Language(NamedTuple):
+class Language(NamedTuple):
     code: str
     sign: str
     share: float
@@ -40,8 +43,8 @@ class _Language(NamedTuple):
 _WORDING = tomllib.loads((get_data(__name__, "occasions.toml") or b"").decode())
 _VAGUE = frozenset(_WORDING["vague"].split())
 _VAGUE_UNSPACED = deferred("|".join(sorted((word for word in _VAGUE if not word.isascii()), key=len, reverse=True)))
-_LANGUAGES = [_Language(**fields) for fields in _WORDING["languages"]]
-_ENGLISH = _Language("en", "", 0, "When working on {}", "{}, read `{}`.", "Read when needed")
+_LANGUAGES = [Language(**fields) for fields in _WORDING["languages"]]
+_ENGLISH = Language("en", "", 0, "When working on {}", "{}, read `{}`.", "Read when needed")
 
 
 def pointer(when: str, path: str) -> str:
@@ -75,10 +78,12 @@ def telling_words(name: str) -> list[str]:
     return [word for word, written in zip(singulars, words, strict=True) if _VAGUE.isdisjoint((word, written))]
 
 
-def occasion_for(title: str, subtitles: Sequence[str], text: str) -> str:
-    """When to read some text, in its own language."""
+def occasion_for(title: str, subtitles: Sequence[str], text: str, language: Language | None = None) -> str:
+    """When to read some text. The author's own opening words are best, and next the heading."""
     sample, name = _CODE.sub("", text[:_SAMPLE_CHARS]), plain(title)
-    language = _language_of(sample)
+    language = language or language_of(sample) or _ENGLISH
+    if language is _ENGLISH and (own := _OWN_OCCASION.match(text)) and not _known_occasion(name).get("task"):
+        return own[1]
     when = str(_known_occasion(name).get(language.code, language.when))
     topics = [topic for topic in dict.fromkeys(map(plain, subtitles)) if names_an_occasion(topic)]
     topics = [topic for topic in topics if _PLAIN_TOPIC.fullmatch(topic)][:_MAX_TOPICS]
@@ -94,17 +99,19 @@ def is_a_task(title: str) -> bool:
     return bool(_known_occasion(name).get("task") or _OCCASION.match(name) or _ACTIVITY.match(name))
 
 
-def is_general(title: str) -> bool:
-    """Its pointer names a need, such as finding a file, and no topic that would bring the text's rules to mind."""
-    known = _known_occasion(plain(title))
-    return bool(known) and not known.get("task")
+def is_known(title: str) -> bool:
+    """Whether it is a kind of heading that has an occasion of its own."""
+    return bool(_known_occasion(plain(title)))
 
 
-def is_readable(text: str) -> bool:
-    """Whether it is in a language that a pointer can be written in."""
-    sample = _CODE.sub("", text)[: 3 * _SAMPLE_CHARS]
-    is_english = len(_ENGLISH_SIGN.findall(sample)) * _CHARS_PER_ENGLISH_SIGN >= sum(map(str.isalpha, sample)) - 1_000
-    return is_english or _language_of(sample) is not _ENGLISH
+def language_of(text: str) -> Language | None:
+    """None for one that no pointer can be written in."""
+    sample = _CODE.sub("", text[: 5 * _SAMPLE_CHARS])
+    signs = (each for each in _LANGUAGES if sum(map(len, re.findall(each.sign, sample))) > each.share * len(sample))
+    # Tables and short items lack the small words, even in English.
+    sentences = " ".join(line for line in sample.splitlines() if len(line.split()) >= 10 and "|" not in line)
+    is_english = len(sentences.split()) < _WORDS_PER_ENGLISH_SIGN * (len(_ENGLISH_SIGN.findall(sentences)) + 2)
+    return next(signs, _ENGLISH if is_english else None)
 
 
 def _known_occasion(name: str) -> dict[str, str]:
@@ -137,18 +144,13 @@ def _in_lower_case(title: str, prose: str) -> str:
     return _CAPITALISED.sub(as_written, title)
 
 
-def _language_of(text: str) -> _Language:
-    found = (each for each in _LANGUAGES if sum(map(len, re.findall(each.sign, text))) > each.share * len(text))
-    return next(found, _ENGLISH)
-
-
-def _language_of_occasion(when: str) -> _Language:
+def _language_of_occasion(when: str) -> Language:
     """That of our own wording, or else of the words that someone gave."""
     ours = (each for each in _LANGUAGES for wording in _wordings(each) if re.fullmatch(wording, when))
-    return next(ours, None) or (_ENGLISH if _OCCASION.match(when) else _language_of(when[-40:]))
+    return next(ours, None) or (not _OCCASION.match(when) and language_of(when[-40:])) or _ENGLISH
 
 
-def _wordings(language: _Language) -> list[str]:
+def _wordings(language: Language) -> list[str]:
     known = (each[language.code] for each in _WORDING["occasions"] if language.code in each)
     return [re.escape(wording).replace(r"\{\}", ".*") for wording in (language.when, *known)]
 

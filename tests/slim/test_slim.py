@@ -101,6 +101,7 @@ def test_a_section_of_commands_is_never_scoped(slim):
 
 
 NEVER = TABLE.replace("Rows for each page", "Never log it", 14)
+NORWEGIAN = "Spør alltid før du endrer noe, og skriv korte svar på norsk hver gang.\n" * 60 + "\n"
 GLOBS = "---\nglobs: src/api/**\n---\n"
 
 
@@ -114,6 +115,10 @@ GLOBS = "---\nglobs: src/api/**\n---\n"
         ({".claude/rules/env.md": f"---\ntrigger: always_on\n---\n{REFERENCE}"}, "says that it always applies"),
         ({"CLAUDE.md": f"{BASICS}## Reference\n\n{TABLE}"}, "its heading does not say when to read it"),
         ({"CLAUDE.md": BASICS + RELEASE.replace("## ", "## Step 2: ")}, "it is one step of several"),
+        ({"CLAUDE.md": f"{BASICS}{REFERENCE}NEVER print the log.\n"}, "line 45 has a hard rule"),
+        ({"CLAUDE.md": BASICS + RELEASE.replace("Release process", "Git branches")}, "everyday work needs"),
+        ({"CLAUDE.md": BASICS + NORWEGIAN + RELEASE}, "would not be in the file's language"),
+        ({".claude/rules/limits.md": GLOBS.replace("**", "**, gone/**") + TABLE}, "`gone/**` matches no file"),
         ({".claude/rules/releasing.md": RELEASE}, "there is no CLAUDE.md to hold its pointer"),
         (
             {
@@ -228,6 +233,7 @@ NOTICES = (
         {"CLAUDE.md": BASICS + REFERENCE, ".claude-lint.toml": 'exclude = ["CLAUDE.md"]\n'},
         {"CLAUDE.md": BASICS + REFERENCE, ".claude-lint.toml": '[per-file-ignores]\n"CLAUDE.md" = ["MEM0"]\n'},
         {"CLAUDE.local.md": BASICS + REFERENCE},
+        {"CLAUDE.md": {"symlink": "CONTRIBUTING.md"}, "CONTRIBUTING.md": BASICS + REFERENCE},
         {"CLAUDE.md": BASICS, ".claude/rules/a.md": f"# Data\n\n---\npaths: src/api/**\n---\n\n{RELEASE}"},
     ],
 )

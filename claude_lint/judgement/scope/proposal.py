@@ -48,6 +48,7 @@ class Proposal(NamedTuple):
     is_inferred: bool = True
     """From a name, and not from patterns that the author wrote."""
     statement: Span | None = None
+    spills_over: bool = False
 
 
 class Scoper:
@@ -91,8 +92,8 @@ class Scoper:
         if topic.spills_over:
             # Ordinary source files use a database or a translation too, and only the text can tell which.
             in_code = [] if topic.fences or topic.also else self._fenced_patterns(text)
-            patterns += self._areas_of(_outside(patterns, _sources(cited))) or in_code
-        return Proposal([*dict.fromkeys(patterns)], f"is about {topic.name}")
+            patterns += in_code or self._areas_of(_outside(patterns, _sources(cited)))
+        return Proposal([*dict.fromkeys(patterns)], f"is about {topic.name}", spills_over=topic.spills_over)
 
     def _by_place(self, title: Title, cited: list[Place], *, is_loose: bool) -> Proposal | None:
         """The title names a folder or a file. Unless it names a top folder and nothing else, the text must agree."""
