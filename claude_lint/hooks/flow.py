@@ -156,7 +156,9 @@ class Flow:
         jumps: dict[str, list[State]] = {kind: [] for kind in self.jumps}
         with self.within(scopes=(scope, *self.scopes), jumps=jumps, endings=[], routes=self.routes, line=self.line):
             last = self.until("return", body)
-            self.exit([each if isinstance(each, Status) else 0 for each in last], is_explicit=False)
+            code = self.state.variables.get((scope, "exit code"), [0])
+            statuses = [each if isinstance(each, Status) else 0 for each in last]
+            self.exit(statuses if code == [0] else code, is_explicit=False)
             endings = self.endings
         self.merge(jumps["exit"])
         before.variables |= {key: value for key, value in self.state.variables.items() if key[0] == STREAMS}
@@ -164,8 +166,8 @@ class Flow:
         if not endings:  # it raises
             return [Status(Odds.NO, 1)]
         codes = {each.status for each in endings}
-        code = codes.pop() if len(codes) == 1 else None
-        return [Status(Odds.NO if code else Odds.MAYBE, code, child=Child(endings, len(self.trace.said)))]
+        status = codes.pop() if len(codes) == 1 else None
+        return [Status(Odds.NO if status else Odds.MAYBE, status, child=Child(endings, len(self.trace.said)))]
 
     # Control
 

@@ -52,8 +52,8 @@ def start(flow: "Flow", argv: list[str]) -> Value:
     if is_own:
         return _start_directly(flow, argv)
     note_personal(flow, argv[0])
-    if name == "eval":
-        flow.trace.doubt = "`eval`"
+    if name == "eval" or (name == "trap" and flow.get(f"{''.join(argv[1:2])}()")):
+        flow.trace.doubt = f"`{name}`"
     return programs.pretend(flow, [name, *argv[1:]])
 
 
@@ -168,7 +168,7 @@ def follow_text(flow: "Flow", language: str, text: str, arguments: list[str], so
         arguments = [flow.mark(ARGUMENT, usual="")]
     names = _names(flow.trace.mounted(source.path) if source else flow.absolute("inline"), is_main=True)
     with flow.within(source=source, modules={}):
-        return flow.process(_facts(flow, language, text, source), names | {"$@": [arguments]})
+        return flow.process(_facts(flow, language, text, source), names | {"$@": [arguments], "exit code": [0]})
 
 
 def _follow_file(flow: "Flow", language: str, path: str, arguments: list[str]) -> Value:

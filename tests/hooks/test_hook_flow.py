@@ -37,6 +37,7 @@ def test_what_every_ordinary_run_prints_is_exact(interpreter, code):
         ("sh", "[ -f notes.local.md ] && echo hi; true"),
         ("sh", "[ -d state ] || exit 0; echo hi"),
         ("sh", '[ "$CLAUDE_CODE_REMOTE" = true ] || exit 0; echo hi'),
+        ("pwsh -File", "foreach ($w in @('h' + 'i')) { switch ($env:TEAM) { 'web' { $w } } }"),
         ("pwsh -File", "if ($env:TEAM -match 'web') { Write-Host 'hi' }"),
     ],
 )
@@ -50,6 +51,7 @@ def test_what_depends_on_the_run_is_only_a_bound(interpreter, code):
     [
         ("sh", "cat notes.local.md; true"),
         ("sh", "grep a big.md"),
+        ("sh", "finish() { cat big.md; }; trap finish EXIT"),
         ("python3", "import helpers\nhelpers.main()"),
         (
             "python3",
@@ -68,6 +70,8 @@ def test_what_is_computed_or_not_read_is_unknown(interpreter, code):
     [
         ("sh", "echo a >&2; echo b > log; x=$(echo c); echo d | logger"),
         ("sh", "exec > log; echo a"),
+        ("sh", "printf -v text %s a"),
+        ("node", "console.log('a'); process.exitCode = 1"),
         ("sh", '[ "$1" = "--help" ] && cat big.md; exit 0'),
         ("python3", "import sys\nprint('a', file=sys.stderr)\ndef unused(): print('b')"),
         ("pwsh -File", "$x = 'a'\n[Console]::Error.WriteLine($x)\ngit status | Out-Null"),

@@ -9,6 +9,7 @@ from claude_lint.hooks.values import unescaped
 
 SPELLINGS = {
     "module.exports": Name("exports"),
+    "process.exitCode": Name("exit code"),
     "import.meta.url": Name("__file__"),
     "import.meta.dirname": Name("__dirname"),
     "import.meta.dir": Name("__dirname"),
