@@ -19,6 +19,8 @@ STEPS_FOR_A_HOOK = 40_000
 STEPS_FOR_A_PROJECT = 400_000
 STEPS_FOR_THE_REST = 300
 """Enough for a plain command, once the project's are spent."""
+MISUSE = (RecursionError, ValueError, LookupError, TypeError)
+"""What a script can cause by its depth, or by giving a well-known name the wrong arguments."""
 WINDOWS_VARIABLE = r"(?i)\$\{?env:(\w+)\}?|%(CLAUDE_\w+|USERPROFILE)%"
 WINDOWS_FOLDER = r"\\{1,2}(?=(?:[\w.-]{1,99}\\{1,2}){0,20}[\w.-]{1,99}\.(?:py|[mc]?js|ts|sh|ps1|cmd|bat|exe)\b)"
 
@@ -50,7 +52,7 @@ def _injection(trace: Trace) -> Injection:
             loop=guards.find_loop(trace, outcomes),
             missing_inputs=inputs.find_missing(trace),
         )
-    except (LimitError, RecursionError, ValueError) as error:  # Python refuses to print a very long number
+    except (LimitError, *MISUSE) as error:
         cause = str(error) if isinstance(error, LimitError) else "a script that cannot be followed"
         return Injection(Bound.UNKNOWN if EVENTS[trace.invocation.event].takes_context else Bound.EXACT, cause=cause)
 

@@ -143,7 +143,7 @@ def _jq(flow: "Flow", name: str, *words: str) -> str:
             text = _input(flow, [text]) if "file" in word else text
             bound[f"${variable}"] = forms.parsed(flow, text) if word in ("--argjson", "--slurpfile") else text
         elif re.fullmatch(r"-[-\w]+", word):
-            flags += word[2] if word[1] == "-" else word
+            flags += word[2:3] if word[1] == "-" else word
         else:
             operands.append(word)
     text = "" if "n" in flags else _input(flow, operands[1:])
