@@ -19,7 +19,9 @@ from claude_lint.report.summary import Tally, closing_sentences
 from claude_lint.wording import listed, plural
 
 
-def render(workspace: Workspace, view: CostView, history: History | None, personal: int, *, with_text: bool) -> str:
+def render(
+    workspace: Workspace, view: CostView, history: History | None = None, personal: int = 0, *, with_text: bool
+) -> str:
     """`personal` is what the files that the workspace hides do to the fixed cost."""
     rules = load_rules()
     checker = Checker(workspace, rules)
