@@ -139,7 +139,7 @@ def decode(data: bytes | Raw, kind: type[Fields]) -> Fields:
 def size_of(block: Block) -> int:
     if block.type != "tool_result":
         return len(block.text.encode()) if block.type == "text" else _PICTURE_BYTES
-    if memoryview(block.content)[:1] != b"[":
+    if bytes(memoryview(block.content)[:1]) != b"[":
         return len(block.content)
     return sum(len(piece.text) or _PICTURE_BYTES for piece in decode(block.content, list[_Piece]))
 
