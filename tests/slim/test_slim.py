@@ -116,7 +116,7 @@ GLOBS = "---\nglobs: src/api/**\n---\n"
         ({"CLAUDE.md": f"{BASICS}## Reference\n\n{TABLE}"}, "its heading does not say when to read it"),
         ({"CLAUDE.md": BASICS + RELEASE.replace("## ", "## Step 2: ")}, "it is one step of several"),
         ({"CLAUDE.md": f"{BASICS}{REFERENCE}NEVER print the log.\n"}, "line 45 has a hard rule"),
-        ({"CLAUDE.md": BASICS + RELEASE.replace("Release process", "Git branches")}, "everyday work needs"),
+        ({"CLAUDE.md": BASICS + REFERENCE.replace("Environment variables", "Environment variables for Git")}, "everyday work needs"),
         ({"CLAUDE.md": BASICS + NORWEGIAN + RELEASE}, "would not be in the file's language"),
         ({".claude/rules/limits.md": GLOBS.replace("**", "**, gone/**") + TABLE}, "`gone/**` matches no file"),
         ({".claude/rules/releasing.md": RELEASE}, "there is no CLAUDE.md to hold its pointer"),
