@@ -24,9 +24,9 @@ from claude_lint.judgement.relevance import Relevance
 from claude_lint.judgement.relevance.features import Features, features_of
 from claude_lint.judgement.relevance.model import BIAS
 from claude_lint.judgement.scope import Scoper
-from claude_lint.slim.choose import Limits
 from claude_lint.slim.outcome import propose
-from claude_lint.slim.units import Unit, is_rule, main_sections_of, whole_file
+from claude_lint.slim.pins import Limits
+from claude_lint.slim.units import Unit, main_sections_of, whole_file
 from claude_lint.source import Span
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -62,7 +62,7 @@ class Repository:
         self.total = self.everything.total() or 1
         self.examples: dict[str, list[Example]] = defaultdict(list)
         for file in self.files:
-            units = [file] if is_rule(file.entry) else main_sections_of(file)
+            units = [file] if file.is_rule else main_sections_of(file)
             # Subsections teach it too, since one that must stay holds its whole unit back.
             for unit in dict.fromkeys([*units, *(Unit((passage,)) for passage in file.passages)]):
                 self._add_examples(unit, trust)
@@ -139,7 +139,7 @@ def score(repository: Repository, model: Relevance) -> dict[str, float]:
         counts[name] += (sizes.total() - sizes["stay"] - sizes["unsure"]) / repository.total
     counts["wrong"] += moved["stay"] / repository.total
     counts["saving"] += slimming.tokens_saved / ledger.fixed_tokens
-    scoper, rules = Scoper(ledger.project.files, "."), (file for file in repository.files if is_rule(file.entry))
+    scoper, rules = Scoper(ledger.project.files, "."), (file for file in repository.files if file.is_rule)
     flagged = {rule.span.path for rule in rules if scoper.scope_of(rule.passages, model, is_file=True, may_guess=True)}
     for path, label in repository.scopable.items():
         counts["rules"] += 1

@@ -8,8 +8,8 @@ from claude_lint.engine.registry import built_in_rules
 from claude_lint.engine.selection import Selection
 from claude_lint.errors import LintError
 from claude_lint.ledger import Ledger
-from claude_lint.slim.choose import Limits
 from claude_lint.slim.outcome import Slimming, propose
+from claude_lint.slim.pins import Limits
 from claude_lint.tree.location import find_home
 
 

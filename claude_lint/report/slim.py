@@ -10,15 +10,16 @@ from claude_lint.ledger.passages import unit_level
 from claude_lint.regexes import deferred
 from claude_lint.report.json import dump
 from claude_lint.report.terminal import Line
-from claude_lint.slim.choose import CITES, EXCLUDED, MIN_TOKENS, Candidate
+from claude_lint.slim.choose import MIN_TOKENS, Candidate
 from claude_lint.slim.cut import Cutter
+from claude_lint.slim.doubts import CITES
 from claude_lint.slim.evidence import evidence_for
 from claude_lint.slim.outcome import MoveGroup, Slimming
+from claude_lint.slim.pins import EXCLUDED
 from claude_lint.slim.placement import Placer
 from claude_lint.slim.plan import VERSION, Destination, Move, digest_of
 from claude_lint.slim.pointer import plain
 from claude_lint.slim.reloading import tokens_for_an_ordinary_file
-from claude_lint.slim.units import is_rule
 from claude_lint.syntax.text import display_width
 from claude_lint.wording import plural, shortened
 
@@ -155,7 +156,7 @@ def _files(slimming: Slimming) -> Iterator[dict[str, Any]]:
 def _passages(slimming: Slimming) -> Iterator[dict[str, Any]]:
     candidates = {passage: each for each in (*slimming.doubtful, *slimming.proposed) for passage in each.unit.passages}
     for file in slimming.files:
-        parts = [file] if is_rule(file.entry) else file.cut_at(unit_level(file.entry))
+        parts = [file] if file.is_rule else file.cut_at(unit_level(file.entry))
         for passage, unit in {passage: part for part in parts for passage in part.passages}.items():
             candidate, pinned = candidates.get(passage), slimming.pinned.get(passage)
             yield {

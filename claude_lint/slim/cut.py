@@ -104,6 +104,10 @@ class Cutter:
         entries = (each for each in self._ledger.memory.entries if each.is_fixed and each.document and is_main(each))
         return max((e for e in entries if not self.why_it_stays(e.real_path)), key=lambda e: len(e.text), default=None)
 
+    def shown(self, path: str) -> str:
+        """As Claude would name it from the project's folder."""
+        return self._tree.way(self._folder, path)
+
     def is_read_by_other_tools(self, path: str) -> bool:
         return any(f"/{path}".endswith(f"/{name}") for name in OTHER_TOOLS_FILES) or path in self._shared_with_tools
 

@@ -1,86 +1,111 @@
-"""Signs in a unit's own text that it must always hold, or that it is only a part of something."""
+"""Why a move needs a person's judgement. Each method holds it to one principle of docs/slim.md."""
 
-import re
-from collections.abc import Iterable, Iterator
-from textwrap import wrap
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
 
-from claude_lint.judgement.prohibitions import PROHIBITION
-from claude_lint.judgement.relevance.features import shape_of
+from claude_lint.judgement.relevance import Relevance
+from claude_lint.judgement.scope import Scoper
+from claude_lint.ledger import Kind, Ledger, When
+from claude_lint.ledger.passages import Passage
 from claude_lint.regexes import deferred
-from claude_lint.slim.pointer import is_a_task, is_known, plain
-from claude_lint.slim.units import Unit
+from claude_lint.slim import standing_rules
+from claude_lint.slim.citers import Citers
+from claude_lint.slim.cut import Cutter
+from claude_lint.slim.plan import Destination, Move
+from claude_lint.slim.pointer import is_a_task, is_known, names_an_occasion
+from claude_lint.slim.reloading import MOST_COMMITS, share_matching
+from claude_lint.slim.units import Unit, is_in_rules, stem_of
+from claude_lint.wording import listed, quoted
 
-_OPENING_CHARS = 350
+SURE = 0.65
+LIKELY = 0.5
+CITES = " cites it"
+_PLAUSIBLE = 0.35
+"""Enough where the author has named the files."""
+_MAX_SHARE_NEEDED = 0.25
+"""Of a sure unit's text, in subsections that the model would keep."""
 _WORTH_A_PLAIN_POINTER = 350
-_STATEMENT_CHARS = 300
-"""A longer paragraph counts as several."""
-_LARGELY = 0.4
-_FORBIDS = deferred(rf"{PROHIBITION.pattern}|[❌🚫⛔]|^\W*(?i:no|avoid|don['’]?ts)\b")
-_INSISTS = deferred(
-    r"(?i)\b(?:mandatory|critical|non-negotiable|invariants?|must[- ](?:read|follow|know)|required|important|always"
-    r"|hard rules|golden rules?|guardrails?|security|safety)\b"
-    r"|[🔴🚨⚠]|安全|セキュリティ|보안|必須|必须|必读|必読|强制|厳守|重要|铁律|鉄則|필수|중요"
-)
-_SAYS_ALWAYS = deferred(
-    r"(?i)\b(?:mandatory|non-negotiable|no exceptions?|always[- ](?:appl|load|follow|on\b|read|in )|at all times"
-    r"|(?:appl(?:y|ies) to|for|in|on|before) (?:every|all|any|each) (?:\w+ )?"
-    r"(?:session|task|change|request|work|response)"
-    r"|must (?:always )?(?:be )?(?:follow|read|obey))"
-    r"|常に適用|必ず(?:守|従|読)|始终|必须遵[守循]|항상 적용|반드시 (?:준수|따)"
-)
-_EVERYDAY = deferred(
-    r"(?i)^\W*(?:what (?:is|this|it)|about|where to|start here)\b"
-    r"|\b(?:principles?|best practices|branch\w*|git|commits?)\b"
-    r"|どこ|ブランチ|コミット|分支|提交|브랜치|커밋"
-)
-_COMMANDS = deferred(r"(?i)\b(?:build(?:ing)?|run(?:ning)?|commands?)\b")
-_HARD_RULE = deferred(
-    r"\b(?:NEVER|DO NOT|DON'T|MUST NOT|ALWAYS|CRITICAL)\b|[🔴🚨⛔]|(?i:\*\*(?:never|do not|don't)\b)|絶対|严禁|절대"
-    r"|(?i:\b(?:never|do not|don't) (?:\w+ )?(?:push|commit|merge|run|do|delete|edit|modify|touch)\b)"
-)
+_RUNS_TESTS = deferred(r"(?m)(?:^|`)\s*(?:[\w./-]+ ){0,3}(?:[\w./-]+ test|pytest|rspec|vitest|jest|phpunit|ctest)\b")
 _STEP = deferred(r"(?i)\W*(?:step|phase|stage|part|ステップ|手順|步骤|단계) ?\d")
 
 
-def doubt_about(unit: Unit, introductions: Iterable[str] = ()) -> str:
-    """`introductions` are the headings and lines with which other files import it."""
-    document, opening = unit.entry.document, unit.span.text[:_OPENING_CHARS]
-    if document and document.always_applies:
-        return "its frontmatter says that it always applies"
-    is_insisted_on = _INSISTS.search(unit.title) or any(map(_INSISTS.search, introductions))
-    if is_insisted_on or any(map(_SAYS_ALWAYS.search, (opening, *introductions))):
-        return "it says that it is mandatory"
-    verdicts = list(_prohibitions(unit))
-    if _FORBIDS.search(unit.title) or sum(verdicts) > _LARGELY * len(verdicts):
-        return "it is largely prohibitions"
-    return "it is one step of several" if _STEP.match(unit.title) else ""
+class Doubts:
+    def __init__(self, ledger: Ledger, model: Relevance, cutter: Cutter, scoper: Scoper, files: Sequence[Unit]) -> None:
+        self._ledger, self._model, self._cutter, self._scoper, self._files = ledger, model, cutter, scoper, files
+        self._citers = Citers(ledger, [file.entry for file in files])
 
+    def about(self, unit: Unit, move: Move) -> str:
+        """The first that there is."""
+        checks = (self._must_hold, self._is_needed, self._pointer, self._scope, self._disturbance)
+        return next(chain.from_iterable(check(unit, move) for check in checks), "")
 
-def doubt_about_a_pointer(unit: Unit, topic: str) -> str:
-    """For a unit that only a pointer would bring back."""
-    commands = sum(shape_of(passage)["commands"] for passage in unit.passages)
-    if _EVERYDAY.search(unit.title) or (commands and _COMMANDS.search(plain(unit.title))):
-        return "it reads like something that everyday work needs"
-    # A prohibition inside a procedure travels with it, as does one in a file on a topic of its own.
-    if not is_a_task(topic) and (is_known(topic) or not unit.is_file) and (rule := _HARD_RULE.search(unit.span.text)):
-        line = unit.span.source.line_at(unit.span.start + rule.start()).line
-        return f"line {line} has a hard rule that nothing would bring to mind"
-    if not (is_a_task(topic) or is_known(topic)) and unit.tokens < _WORTH_A_PLAIN_POINTER:
-        return "it saves little, and its pointer could be missed"
-    return ""
+    def _must_hold(self, unit: Unit, move: Move) -> Iterator[str]:
+        if unit.document.always_applies:
+            yield "its frontmatter says that it always applies"
+        imports = [item.mention.span for item in self._cutter.importers.get(unit.span.path, ())]
+        if standing_rules.is_mandatory(unit, imports):
+            yield "it says that it is mandatory"
+        if standing_rules.is_largely_prohibitions(unit):
+            yield "it is largely prohibitions"
+        if _STEP.match(unit.title):
+            yield "it is one step of several"
 
+    def _is_needed(self, unit: Unit, move: Move) -> Iterator[str]:
+        is_declared = bool(move.paths) and not move.when
+        if self._model.can_leave(unit.passages) < (_PLAUSIBLE if is_declared else SURE):
+            yield "many tasks may need it"
+        needed = [] if is_declared else [each for each in unit.passages[1:] if self._model.can_leave([each]) < LIKELY]
+        most = 0 if unit.is_file and unit.may_be_cut else _MAX_SHARE_NEEDED
+        if sum(len(each.span.text) for each in needed) > most * len(unit.span.text):
+            yield f"many tasks may need its {listed([each.heading for each in needed], 1)}"
+        if self._scoper.layout.is_most_code([*move.paths]) or self._scoper.is_about_most_code(unit.title):
+            yield "it is about most of the code"
 
-def _prohibitions(unit: Unit) -> Iterator[bool]:
-    """For each paragraph, item and row, whether it forbids, or stands under a heading or lead-in that does."""
-    is_under_one = False
-    for block in (block for passage in unit.passages for block in passage.blocks):
-        if block.kind == "heading" or (not block.in_list and re.search(r"(?:[:：]\**|\*\*)$", block.content)):
-            is_under_one = bool(_FORBIDS.search(block.content))
-        elif block.content.startswith("|"):
-            header, _, *rows = [*block.content.splitlines(), ""][: max(2, block.content.count("\n") + 1)]
-            yield from (is_under_one or bool(_FORBIDS.search(f"{row}\n{header}")) for row in rows)
-        elif block.kind == "code" and block.language not in ("", "text", "markdown", "md"):
-            yield False
-        else:
-            is_prose = block.kind == "paragraph"
-            lines = wrap(block.content, _STATEMENT_CHARS) if is_prose else block.content.splitlines()
-            yield from (is_under_one or bool(_FORBIDS.search(line)) for line in lines if line.strip())
+    def _pointer(self, unit: Unit, move: Move) -> Iterator[str]:
+        is_the_only_way = move.to is Destination.DOC
+        name = stem_of(unit.span.path) if unit.is_file else unit.title
+        if (move.when or is_the_only_way) and not names_an_occasion(name):
+            yield "its heading does not say when to read it"
+        if move.when and not unit.language:
+            yield "its pointer would not be in the file's language"
+        if not is_the_only_way:
+            return
+        if standing_rules.is_everyday(unit):
+            yield "it reads like something that everyday work needs"
+        # A prohibition travels with a procedure, and with a file on a topic of its own.
+        is_own_topic = is_a_task(unit.topic) or (unit.is_file and not is_known(unit.topic))
+        if not is_own_topic and (line := standing_rules.hard_rule_in(unit)):
+            yield f"line {line} has a hard rule that nothing would bring to mind"
+        if not (is_a_task(unit.topic) or is_known(unit.topic)) and unit.tokens < _WORTH_A_PLAIN_POINTER:
+            yield "it saves little, and its pointer could be missed"
+        if self._with_test_commands and self._with_test_commands.issubset(unit.passages):
+            yield "it has the only commands that run the tests"
+
+    def _scope(self, _: Unit, move: Move) -> Iterator[str]:
+        for pattern in move.paths:
+            if not (pattern.startswith("!") or self._scoper.layout.has_match(pattern)):
+                yield f"its pattern {quoted(pattern)} matches no file"
+        if move.paths and (share := share_matching(self._ledger.project, move.paths)) > MOST_COMMITS:
+            yield f"it would load again for {share:.0%} of recent commits"
+
+    def _disturbance(self, unit: Unit, move: Move) -> Iterator[str]:
+        is_renamed = unit.is_rule and move.to is not Destination.RULE
+        if unit.is_file and move.when and unit.span.path not in self._cutter.importers and not self._cutter.main_file:
+            yield "there is no CLAUDE.md to hold its pointer"
+        if unit.is_rule and not is_in_rules(unit.span.path):
+            yield "it is only linked into the rules"
+        citer = self._citers.of_file(unit) if is_renamed else None if unit.is_file else self._citers.of_section(unit)
+        if citer:
+            yield f"{self._cutter.shown(citer.path)}:{citer.line}{CITES}"
+        if is_renamed and not is_a_task(unit.topic) and self._are_most_rules_scoped:
+            yield "most rules here have `paths`, so this one may be meant to load always"
+
+    @cached_property
+    def _with_test_commands(self) -> set[Passage]:
+        return {each for file in self._files for each in file.passages if _RUNS_TESTS.search(each.span.text)}
+
+    @cached_property
+    def _are_most_rules_scoped(self) -> bool:
+        rules = [entry for entry in self._ledger.memory.entries if entry.kind is Kind.RULE]
+        return 2 * sum(rule.when is When.TOUCH for rule in rules) > len(rules)

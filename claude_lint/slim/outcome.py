@@ -7,9 +7,9 @@ from claude_lint.finding import apply_edits
 from claude_lint.judgement.relevance import Relevance, shipped
 from claude_lint.ledger import Ledger, When
 from claude_lint.ledger.passages import Passage
-from claude_lint.slim.choose import Candidate, Chooser, Limits
+from claude_lint.slim.choose import Candidate, Chooser
 from claude_lint.slim.move import Rearrangement, rearrange
-from claude_lint.slim.pins import pin_for
+from claude_lint.slim.pins import Limits, pin_for
 from claude_lint.slim.placement import Placement
 from claude_lint.slim.plan import Destination, Move, MoveError
 from claude_lint.slim.pointer import plain

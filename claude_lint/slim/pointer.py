@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pkgutil import get_data
 from typing import NamedTuple
 
+from claude_lint.caches import project_cache
 from claude_lint.regexes import deferred
 
 _DECORATION = deferred(r"\]\([^)]*+\)|[*@<>\[\]\\]|^(?:[\W_]|\d++[a-z]?\b)*[^\w`./]|[^\w`)）/.+#?]+$")
@@ -104,6 +105,7 @@ def is_known(title: str) -> bool:
     return bool(_known_occasion(plain(title)))
 
 
+@project_cache(16)
 def language_of(text: str) -> Language | None:
     """None for one that no pointer can be written in."""
     sample = _CODE.sub("", text[: 5 * _SAMPLE_CHARS])

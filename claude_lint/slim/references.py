@@ -30,6 +30,7 @@ _NEAR_THE_TOP = 60
 class References:
     def __init__(self, ledger: Ledger, cutter: Cutter, placements: Sequence[Placement]) -> None:
         self._ledger, self._tree, self._folder = ledger, ledger.project.tree, ledger.project.folder
+        self.shown = cutter.shown
         self._whole = {each.cut.document.path: each for each in placements if each.cut.is_whole}
         self._renamed = {path: each.home for path, each in self._whole.items() if each.home != path}
         self._released = {item.mention.span for path in self._whole for item in cutter.importers.get(path, ())}
@@ -65,10 +66,6 @@ class References:
             except UnreadableError:
                 continue
         yield from (document_of(span.source) for span in self._released)
-
-    def shown(self, path: str) -> str:
-        """As Claude would name it from the project's folder."""
-        return self._tree.way(self._folder, path)
 
     def import_of(self, path: str, importer: str) -> str:
         # In a skill, `@` starts from the project's folder.

@@ -1,10 +1,14 @@
 """What moves whole or stays whole: a rule, or a main section of any other file."""
 
 import posixpath
+import re
 from typing import NamedTuple
 
+from claude_lint.judgement.relevance.features import is_main
 from claude_lint.ledger import Entry, Kind
 from claude_lint.ledger.passages import Passage, passages, unit_level
+from claude_lint.project.document import Document, document_of
+from claude_lint.slim.pointer import Language, language_of, names_an_occasion, parts_of, telling_words
 from claude_lint.source import Span
 
 
@@ -16,6 +20,25 @@ class Unit(NamedTuple):
     @property
     def entry(self) -> Entry:
         return self.passages[0].entry
+
+    @property
+    def document(self) -> Document:
+        return document_of(self.span.source)
+
+    @property
+    def is_rule(self) -> bool:
+        return self.is_file and (self.entry.kind is Kind.RULE or is_in_rules(self.span.path))
+
+    @property
+    def may_be_cut(self) -> bool:
+        """Unlike a rule, or an imported page of the project's documentation."""
+        is_for_agents = is_main(self.entry) or any(name.startswith(".") for name in self.span.path.split("/"))
+        return is_for_agents and not self.is_rule
+
+    @property
+    def language(self) -> Language | None:
+        """That of its whole file."""
+        return language_of(self.span.source.text)
 
     @property
     def span(self) -> Span:
@@ -31,6 +54,17 @@ class Unit(NamedTuple):
         first = self.passages[0]
         is_titled = first.heading and all(each.level > first.level for each in self.passages[1:])
         return first.heading if is_titled or not self.is_file else stem_of(first.span.path)
+
+    @property
+    def topic(self) -> str:
+        """Of a file's title, the part that its name agrees with: "Shop: UI rules" in ui.md is about the UI."""
+        if not self.is_file:
+            return self.title
+        name = stem_of(self.span.path)
+        words, parts = re.sub("[-_]", " ", name), filter(names_an_occasion, parts_of(self.title) * (self.title != name))
+        best = max(parts, key=lambda part: len({*telling_words(part)} & {*telling_words(words)}), default=words)
+        # One other word is likely the name of a product.
+        return words if best.isascii() and best.isalpha() and best.lower() not in words.lower() else best
 
     @property
     def heading(self) -> Span:
@@ -51,10 +85,6 @@ class Unit(NamedTuple):
                 groups.append([])
             groups[-1].append(passage)
         return [Unit(tuple(group)) for group in groups]
-
-
-def is_rule(entry: Entry) -> bool:
-    return entry.kind is Kind.RULE or is_in_rules(entry.real_path)
 
 
 def is_in_rules(path: str) -> bool:
