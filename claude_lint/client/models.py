@@ -16,6 +16,9 @@ STANDARD_WINDOW = 200_000
 LONG_WINDOW = 1_000_000
 FIRST_CURRENT_VERSION = 4.7
 """From this version on, models have the newer vocabulary and the long window."""
+EARLY_WINDOW = 400_000
+_COMPACTING_EARLY = {"opus": (4.7, 5.5, 5.6), "sonnet": (5.5, 5.6), "fable": (5.2,)}
+"""These versions have the long window, but by default compact as if it were EARLY_WINDOW."""
 TOKENIZERS = ("claude", "claude-legacy", "cl100k_base", "o200k_base")
 
 _NAME = deferred(r"(?:(\d)(?:-(\d))?-)?(opus|sonnet|haiku|fable|mythos)(?:-(\d)(?:[-.](\d))?(?!\d))?")
@@ -63,6 +66,11 @@ class Model(NamedTuple):
     @property
     def is_legacy(self) -> bool:
         return self.version < FIRST_CURRENT_VERSION
+
+    @property
+    def compact_window(self) -> int:
+        """What `autoCompactWindow` is, where nothing sets it."""
+        return EARLY_WINDOW if self.version in _COMPACTING_EARLY.get(self.family, ()) else self.window
 
     @property
     def tokenizer(self) -> str:
