@@ -10,9 +10,9 @@ from claude_lint.ledger.passages import unit_level
 from claude_lint.regexes import deferred
 from claude_lint.report.json import dump
 from claude_lint.report.terminal import Line
-from claude_lint.slim.choose import MIN_TOKENS, Candidate
+from claude_lint.slim.choose import Candidate
 from claude_lint.slim.cut import Cutter
-from claude_lint.slim.doubts import CITES
+from claude_lint.slim.doubts import CITES, MIN_TOKENS
 from claude_lint.slim.evidence import evidence_for
 from claude_lint.slim.outcome import MoveGroup, Slimming
 from claude_lint.slim.pins import EXCLUDED

@@ -10,7 +10,7 @@ from claude_lint.judgement.relevance.features import is_main
 from claude_lint.judgement.scope import Proposal, Scoper
 from claude_lint.ledger import Ledger
 from claude_lint.slim.cut import Cutter
-from claude_lint.slim.doubts import LIKELY, SURE, Doubts
+from claude_lint.slim.doubts import LIKELY, MIN_TOKENS, SURE, Doubts
 from claude_lint.slim.evidence import evidence_for
 from claude_lint.slim.pins import Limits, pinned
 from claude_lint.slim.placement import Placer
@@ -21,8 +21,6 @@ from claude_lint.slim.reloading import MOST_COMMITS, share_matching
 from claude_lint.slim.units import Unit, main_sections_of, whole_file
 from claude_lint.wording import listed
 
-MIN_TOKENS = 200
-"""Less is not worth a file and a pointer."""
 _NOT_PLACES_OF_WORK = {"docs", "doc", "documentation", "specs", "rules", "prompts", "instructions", "memory", "ai"}
 
 

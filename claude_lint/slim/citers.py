@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from claude_lint.errors import UnreadableError
-from claude_lint.ledger import Entry, Kind, Ledger
+from claude_lint.ledger import Kind, Ledger
 from claude_lint.regexes import deferred
 from claude_lint.slim.pointer import plain
 from claude_lint.slim.references import citations_in
@@ -21,10 +21,13 @@ _MAX_FILE_BYTES = 300_000
 _MAX_MENTIONS = 500
 _MAX_CORRECTIONS = 3
 _NEARBY_CHARS = 600
-_NO_CITERS = deferred(r"(?i)\.(?:mdx|rst|txt|html?|lock|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp[34]|zip|jsonl)$")
+_NO_CITERS = deferred(
+    r"(?i)\.(?:mdx|rst|txt|html?|lock|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp[34]|zip|jsonl|snap|csv)$"
+)
 _TOOLING = deferred(r"(?:^|/)(?:\.[\w-]+|scripts?|bin|tools?|hack|ci)/|^[^/]+$")
 _LITERAL = deferred(r""""([^"\n]{12,200})"|'([^'\n]{12,200})'|/([^/\n]{12,200})/""")
 _LINK_TARGET = deferred(r"\]\([^)]*\)")
+_FOR_AGENTS = deferred(r"agent|\.claude/")
 _COMMENT = deferred(r"\s*(?:#|//|/?\*|--)")
 _SENDS_ELSEWHERE = deferred(r"(?i)\b(?:see|above|below|section)\b|§|参照|参见|见|上記|下記|後述|참조|참고")
 _SAYS_IT_LOADS = deferred(r"(?i)auto\w*[- ](?:load|appl)|loaded|@import|自動|自动|자동|автомат|rules/(?![\w*{<-])")
@@ -45,10 +48,12 @@ class _Mention(NamedTuple):
 
 
 class Citers:
-    def __init__(self, ledger: Ledger, entries: Sequence[Entry]) -> None:
+    def __init__(self, ledger: Ledger, files: Sequence[Unit]) -> None:
         self._ledger, self._tree = ledger, ledger.project.tree
-        self._names = {posixpath.basename(path) for entry in entries for path in (entry.path, entry.real_path)}
-        self._startup = [entry.span.source for entry in entries]
+        self._names = {posixpath.basename(path) for file in files for path in (file.entry.path, file.span.path)}
+        # Text that was moved out counts as it did before, so that a second run decides as the first did.
+        self._moved = [entry.span.source for entry in ledger.pointed_to if _FOR_AGENTS.search(entry.real_path)]
+        self._instructions = [*(file.span.source for file in files if file.is_rule or file.may_be_cut), *self._moved]
 
     def of_file(self, unit: Unit) -> Span | None:
         """A line that would be untrue, or would fail, if the file went elsewhere."""
@@ -66,6 +71,12 @@ class Citers:
                 return line
             citing.append(line)
         return citing[0] if len(citing) > _MAX_CORRECTIONS else None
+
+    def failed_import_of(self, unit: Unit) -> Span | None:
+        """It does no harm only as long as the rule loads anyway."""
+        name = f"/{posixpath.basename(unit.span.path)}"
+        failed = (item for item in self._ledger.imports.values() if not self._tree.is_file(item.target))
+        return next((item.mention.span for item in failed if item.target.endswith(name)), None)
 
     def of_section(self, unit: Unit) -> Span | None:
         """A line that names its heading, or a script that looks for its text."""
@@ -86,10 +97,9 @@ class Citers:
 
     @cached_property
     def _cross_references(self) -> list[tuple[Span, str]]:
-        """In the documents that startup text points to as well, so that a second run decides as the first did."""
-        pointed_to = (entry.span.source for entry in self._ledger.entries if entry.kind is Kind.DOCUMENT)
-        sources = [*self._startup, *(each for each in pointed_to if re.search(r"agent|\.claude/", each.path))]
-        lines = dict.fromkeys(s.line_at(cue.start()) for s in sources for cue in _SENDS_ELSEWHERE.finditer(s.text))
+        lines = dict.fromkeys(
+            s.line_at(cue.start()) for s in self._instructions for cue in _SENDS_ELSEWHERE.finditer(s.text)
+        )
         cited = (line for line in lines if line.text[0] != "#" and not _TABLE_OF_CONTENTS.match(line.text))
         return [(line, line.text.lower()) for line in cited][:_MAX_MENTIONS]
 
@@ -105,14 +115,18 @@ class Citers:
 
     def _readers(self) -> Iterator[tuple[Source, _Role]]:
         """The configuration, and then the project's other files. Tooling comes first."""
-        own = {each.path: each for each, entry in self._ledger.documents.items() if entry.kind is not Kind.DOCUMENT}
-        yield from ((document.source, _Role.CONFIGURATION) for document in own.values())
+        loaded = (each.source for each, entry in self._ledger.documents.items() if entry.kind is not Kind.DOCUMENT)
+        own = {source.path: source for source in (*loaded, *self._moved)}
+        yield from ((source, _Role.CONFIGURATION) for source in own.values())
+        folder = self._ledger.project.folder
         paths = (path for path in self._ledger.project.files.paths if path not in own and not _NO_CITERS.search(path))
         for path in sorted(paths, key=lambda path: (not _TOOLING.search(path), path.count("/")))[:_MAX_FILES]:
             with suppress(UnreadableError):
                 if self._tree.resolve(path) == path and self._tree.is_file(path):
                     data = self._tree.read_bytes(path)
-                    if len(data) <= _MAX_FILE_BYTES and b".md" in data:
+                    # A file outside a subfolder's project must name that folder.
+                    sign = ".md" if self._tree.relative(path, folder) else f"{folder}/"
+                    if len(data) <= _MAX_FILE_BYTES and sign.encode(errors="replace") in data:
                         yield Source.decode(path, data), _Role.DOCUMENTATION if path.endswith(".md") else _Role.CODE
 
 

@@ -15,11 +15,13 @@ from claude_lint.slim.cut import Cutter
 from claude_lint.slim.plan import Destination, Move
 from claude_lint.slim.pointer import is_a_task, is_known, names_an_occasion
 from claude_lint.slim.reloading import MOST_COMMITS, share_matching
-from claude_lint.slim.units import Unit, is_in_rules, stem_of
+from claude_lint.slim.units import Unit, is_in_rules, main_sections_of, stem_of
 from claude_lint.wording import listed, quoted
 
 SURE = 0.65
 LIKELY = 0.5
+MIN_TOKENS = 200
+"""Less is not worth a file and a pointer."""
 CITES = " cites it"
 _PLAUSIBLE = 0.35
 """Enough where the author has named the files."""
@@ -33,7 +35,7 @@ _STEP = deferred(r"(?i)\W*(?:step|phase|stage|part|ステップ|手順|步骤|�
 class Doubts:
     def __init__(self, ledger: Ledger, model: Relevance, cutter: Cutter, scoper: Scoper, files: Sequence[Unit]) -> None:
         self._ledger, self._model, self._cutter, self._scoper, self._files = ledger, model, cutter, scoper, files
-        self._citers = Citers(ledger, [file.entry for file in files])
+        self._citers = Citers(ledger, files)
 
     def about(self, unit: Unit, move: Move) -> str:
         """The first that there is."""
@@ -84,7 +86,9 @@ class Doubts:
 
     def _scope(self, _: Unit, move: Move) -> Iterator[str]:
         for pattern in move.paths:
-            if not (pattern.startswith("!") or self._scoper.layout.has_match(pattern)):
+            if pattern.startswith("!"):
+                yield f"Claude Code may not read {quoted(pattern)} as other tools do"
+            elif not self._scoper.layout.has_match(pattern):
                 yield f"its pattern {quoted(pattern)} matches no file"
         if move.paths and (share := share_matching(self._ledger.project, move.paths)) > MOST_COMMITS:
             yield f"it would load again for {share:.0%} of recent commits"
@@ -95,11 +99,24 @@ class Doubts:
             yield "there is no CLAUDE.md to hold its pointer"
         if unit.is_rule and not is_in_rules(unit.span.path):
             yield "it is only linked into the rules"
-        citer = self._citers.of_file(unit) if is_renamed else None if unit.is_file else self._citers.of_section(unit)
-        if citer:
+        citers = self._citers
+        of = citers.of_file if is_renamed else citers.failed_import_of if unit.is_file else citers.of_section
+        if citer := of(unit):
             yield f"{self._cutter.shown(citer.path)}:{citer.line}{CITES}"
+        if unit.is_file and any(map(self._could_leave, self._sections_importing(unit))):
+            yield "the section that imports it may be better moved along with it"
         if is_renamed and not is_a_task(unit.topic) and self._are_most_rules_scoped:
             yield "most rules here have `paths`, so this one may be meant to load always"
+
+    def _sections_importing(self, unit: Unit) -> Iterator[Unit]:
+        for at in (item.mention.span for item in self._cutter.importers.get(unit.span.path, ())):
+            sections = (
+                each for file in self._files if file.span.source is at.source for each in main_sections_of(file)
+            )
+            yield from (section for section in sections if section.span.start <= at.start < section.span.end)
+
+    def _could_leave(self, section: Unit) -> bool:
+        return section.tokens >= MIN_TOKENS and self._model.can_leave(section.passages) >= SURE
 
     @cached_property
     def _with_test_commands(self) -> set[Passage]:

@@ -116,9 +116,15 @@ GLOBS = "---\nglobs: src/api/**\n---\n"
         ({"CLAUDE.md": f"{BASICS}## Reference\n\n{TABLE}"}, "its heading does not say when to read it"),
         ({"CLAUDE.md": BASICS + RELEASE.replace("## ", "## Step 2: ")}, "it is one step of several"),
         ({"CLAUDE.md": f"{BASICS}{REFERENCE}NEVER print the log.\n"}, "line 45 has a hard rule"),
-        ({"CLAUDE.md": BASICS + REFERENCE.replace("Environment variables", "Environment variables for Git")}, "everyday work needs"),
+        (
+            {"CLAUDE.md": BASICS + REFERENCE.replace("Environment variables", "Environment variables for Git")},
+            "everyday work needs",
+        ),
         ({"CLAUDE.md": BASICS + NORWEGIAN + RELEASE}, "would not be in the file's language"),
         ({".claude/rules/limits.md": GLOBS.replace("**", "**, gone/**") + TABLE}, "`gone/**` matches no file"),
+        ({".claude/rules/limits.md": GLOBS.replace("src/api/**", '["src/api/**", "!a"]') + TABLE}, "may not read `!a`"),
+        ({".claude/rules/api.md": API, ".claude/CLAUDE.md": "@.claude/rules/api.md\n"}, ".claude/CLAUDE.md:1 cites it"),
+        ({"CLAUDE.md": f"{BASICS}{REFERENCE}See @release.md\n", "release.md": RELEASE}, "the section that imports it"),
         ({".claude/rules/releasing.md": RELEASE}, "there is no CLAUDE.md to hold its pointer"),
         (
             {

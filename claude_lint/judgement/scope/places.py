@@ -59,7 +59,8 @@ class Layout:
         return [Place(path, True) for path in self._folders_by_name.get(singular(word), ()) if "/." not in f"/{path}"]
 
     def code_named(self, word: str) -> list[Place]:
-        found = islice(self.files.containing(word), 10 * _MAX_LOOKUPS)
+        """The source files whose name starts with the word."""
+        found = islice(self.files.containing(f"/{word}"), 10 * _MAX_LOOKUPS)
         code = (path for path in found if path.endswith(self._code_endings) and "/." not in f"/{path}")
         return [Place(path, False) for path in code if word in words_of(posixpath.basename(path).partition(".")[0])]
 
