@@ -14,6 +14,7 @@ from claude_lint.source import Span
 _OPENING_CHARS = 350
 _STATEMENT_CHARS = 300
 """A longer paragraph counts as several."""
+_SEVERAL = 4
 _LARGELY = 0.4
 _FORBIDS = deferred(rf"{PROHIBITION.pattern}|[❌🚫⛔]|^\W*(?i:no|avoid|don['’]?ts)\b")
 _INSISTS = deferred(
@@ -34,6 +35,7 @@ _EVERYDAY = deferred(
     r"|どこ|ブランチ|コミット|分支|提交|브랜치|커밋"
 )
 _COMMANDS = deferred(r"(?i)\b(?:build(?:ing)?|run(?:ning)?|commands?)\b")
+_DUTY = deferred(r"(?i)\b(?:must|always|never|do not|don't)\b|必ず|必须|禁止|반드시|금지")
 _HARD_RULE = deferred(
     r"\b(?:NEVER|DO NOT|DON'T|MUST NOT|ALWAYS|CRITICAL)\b|[🔴🚨⛔]|(?i:\*\*(?:never|do not|don't)\b)|絶対|严禁|절대"
     r"|(?i:\b(?:never|do not|don't) (?:\w+ )?(?:push|commit|merge|run|do|delete|edit|modify|touch)\b)"
@@ -59,8 +61,9 @@ def is_everyday(unit: Unit) -> bool:
 
 
 def hard_rule_in(unit: Unit) -> int | None:
-    """The line of the first."""
-    found = _HARD_RULE.search(unit.span.text)
+    """The line of the first that is emphatic, or of the first of several that are not."""
+    duties = list(_DUTY.finditer(unit.span.text))
+    found = _HARD_RULE.search(unit.span.text) or (duties[0] if len(duties) >= _SEVERAL else None)
     return unit.span.source.line_at(unit.span.start + found.start()).line if found else None
 
 
