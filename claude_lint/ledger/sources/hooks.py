@@ -53,8 +53,9 @@ def files_read(runs: Iterable[HookRun]) -> set[str]:
     return {path for run in runs for path in (*run.injection.scripts, *run.injection.printed_files)}
 
 
-def hook_runs(inputs: Inputs) -> Iterator[HookRun]:
-    declared = list(_declared(inputs.project))
+def hook_runs(inputs: Inputs, *, only_fixed: bool = False) -> Iterator[HookRun]:
+    wanted = (events.SESSION_START, events.PROMPT_SUBMIT) if only_fixed else events.EVENTS
+    declared = [each for each in _declared(inputs.project) if each.hook.event in wanted]
     invocations = [_invocation(inputs.project, each) for each in declared]
     injections = _injections(inputs.project, invocations)
     started: set[object] = set()
