@@ -28,10 +28,10 @@ def test_a_large_rule_must_be_clearly_over(repo, severities, lines, severity):
     assert severities() == {"large-rule": severity}
 
 
-def test_a_large_rule_that_could_be_scoped_gets_one_warning(repo, severities):
+def test_a_large_rule_that_could_be_scoped_is_told_how(repo, severities):
     rows = "".join(f"| `GET /orders/{n}` | an order |\n" for n in range(250))
     repo.write({**FILES, ".claude/rules/api.md": f"{API}\n| Route | Returns |\n|---|---|\n{rows}"})
-    assert severities() == {"large-rule": "note", "unscoped-rule": "warning"}
+    assert severities() == {"large-rule": "warning", "unscoped-rule": "warning"}
 
 
 def test_a_short_copy_matters_only_in_a_small_configuration(repo, severities):

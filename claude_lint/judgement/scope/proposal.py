@@ -15,7 +15,7 @@ from claude_lint.judgement.relevance import Relevance
 from claude_lint.judgement.relevance.features import shape_of
 from claude_lint.judgement.scope.declared import keyed_patterns, stated_patterns
 from claude_lint.judgement.scope.places import Layout, Place
-from claude_lint.judgement.scope.topics import Title, Topic, vocabulary
+from claude_lint.judgement.scope.topics import Title, Topic, vocabulary, words_of
 from claude_lint.ledger.passages import Passage
 from claude_lint.regexes import deferred
 from claude_lint.source import Span
@@ -100,10 +100,12 @@ class Scoper:
         words = sorted(title.keywords)
         folders = [folder for word in words for folder in self.layout.folders_named(word)]
         folders = [folder for folder in folders if not folder.path.startswith(("docs/", "doc/"))]
-        named = [folder for folder in folders if folder.path.count("/") < 2 and len(words) == 1]
-        named = named or [f for f in folders if any(f"{place.path}/".startswith(f"{f.path}/") for place in cited)]
-        if is_loose and len(words) <= _MAX_KEYWORDS:
-            named = named or folders or [file for word in words for file in self.layout.code_named(word)]
+        named = [f for f in folders if any(f"{place.path}/".startswith(f"{f.path}/") for place in cited)]
+        # Where the text cites a tool's folder of that name, no namesake is meant.
+        if not named and all(words_of(place.path).isdisjoint(words) for place in cited if place.path[0] == "."):
+            named = [folder for folder in folders if folder.path.count("/") < 2 and len(words) == 1]
+            if is_loose and len(words) <= _MAX_KEYWORDS:
+                named = named or folders or [file for word in words for file in self.layout.code_named(word)]
         areas = self._areas_of([*named, *_sources(cited)])
         if not named or len(areas) > _MAX_AREAS:
             return None

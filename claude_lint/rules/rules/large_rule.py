@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from claude_lint.finding import Problem, Severity
 from claude_lint.judgement.length import advice_for
-from claude_lint.judgement.unscoped import has_another_cause, scopable_rules
+from claude_lint.judgement.unscoped import has_another_cause
 from claude_lint.ledger import Kind
 from claude_lint.rule import Context, Rule
 
@@ -18,7 +18,7 @@ class LargeRule(Rule):
 
     Every `.md` file under `.claude/rules` that has no `paths:` is sent whole with every request, at any
     depth, and even where a scoped rule beside it only points to it. Its imports count too. It is a note
-    until it is half as large again as the limit, and where `unscoped-rule` has the answer.
+    until it is half as large again as the limit.
     """
 
     name = "large-rule"
@@ -45,12 +45,11 @@ class LargeRule(Rule):
                 continue
             if (tokens := sum(entry.known_tokens for entry in family if entry.is_fixed)) > limit:
                 message = f"this rule costs {tokens:,} tokens on every request (limit {limit:,})"
-                is_clear = tokens >= limit * _CLEARLY_OVER and root not in scopable_rules(context.ledger)
                 yield Problem(
                     root.span,
                     message,
                     advice_for(family),
-                    severity=None if is_clear else Severity.NOTE,
+                    severity=None if tokens >= limit * _CLEARLY_OVER else Severity.NOTE,
                     subject="length",
                     cost=tokens,
                     tokens=tokens,

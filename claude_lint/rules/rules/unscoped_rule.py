@@ -1,10 +1,17 @@
 from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
 
 from claude_lint.finding import Fix, Problem
-from claude_lint.judgement.unscoped import scopable_rules
+from claude_lint.judgement.unscoped import has_another_cause
+from claude_lint.ledger import Entry, Kind, Ledger
+from claude_lint.ledger.passages import passages
 from claude_lint.project.document import document_of
 from claude_lint.project.edits import set_paths, string_literal
 from claude_lint.rule import Context, Rule
+
+if TYPE_CHECKING:
+    from claude_lint.judgement.scope import Proposal
 
 _FILES = {"src/api/orders.py": "", "src/web/app.tsx": "", "tests/test_orders.py": ""}
 
@@ -32,11 +39,16 @@ class UnscopedRule(Rule):
         {".claude/rules/commits.md": "# Commits\n\nSay so when a commit changes `src/api/`.\n", **_FILES},
         {".claude/rules/totals.md": "# Totals\n\nA total is in cents, as `tests/test_orders.py` shows.\n", **_FILES},
         {".claude/rules/frozen.md": "Never delete files in `src/api/`.\n", **_FILES},
+        {
+            ".claude/rules/api.md": "# API\n\nThe stubs in `.mocks/api/` return JSON.\n",
+            ".mocks/api/a.json": "",
+            **_FILES,
+        },
         {".claude/rules/rust.md": "# Rust\n\nPrefer iterators.\n", **_FILES},
     )
 
     def check(self, context: Context) -> Iterator[Problem]:
-        for entry, proposal in scopable_rules(context.ledger).items():
+        for entry, proposal in _scopable(context.ledger):
             paths = f"`paths: [{', '.join(map(string_literal, proposal.patterns))}]`"
             yield Problem(
                 proposal.statement or entry.span,
@@ -46,3 +58,20 @@ class UnscopedRule(Rule):
                 subject="scope",
                 cost=0,  # a baseline accepts the decision, whatever the size
             )
+
+
+def _scopable(ledger: Ledger) -> Iterator[tuple[Entry, "Proposal"]]:
+    tree = ledger.project.tree
+    rules = (e for e in ledger.memory.entries if e.kind is Kind.RULE and e.is_fixed and not tree.is_outside(e.path))
+    undecided = [
+        each for each in rules if each.document and not (each.document.always_applies or has_another_cause(each))
+    ]
+    if not undecided:
+        return
+    from claude_lint.judgement.relevance import shipped
+    from claude_lint.judgement.scope import Scoper
+
+    scoper_in = cache(lambda base: Scoper(ledger.project.files, base))
+    for rule in undecided:
+        if proposal := scoper_in(rule.base).scope_of(passages(rule), shipped(), is_file=True, may_guess=True):
+            yield rule, proposal
