@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 
 def plural(count: int, noun: str) -> str:
@@ -26,10 +27,9 @@ def shortened(text: str, limit: int) -> str:
 
 def near_miss(word: str, known: Iterable[str]) -> str | None:
     """The known name that `word` misspells, by case, separators or one slip. A merely new name has none."""
-    folded = {_fold(name): name for name in known}
-    if word in folded.values():
+    if word in (names := list(known)):
         return None
-    wanted = _fold(word)
+    wanted, folded = _fold(word), {_fold(name): name for name in names}
     slips = (
         name for key, name in folded.items() if _is_one_slip(wanted, key) and (len(key) > 4 or set(wanted) == set(key))
     )
@@ -45,6 +45,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f"; did you mean `{by_lower_case[guesses[0]]}`?" if guesses else ""
 
 
+@lru_cache(4096)
 def _fold(name: str) -> str:
     return re.sub(r"[-_\s]", "", name).lower()
 

@@ -1,8 +1,10 @@
 """The command line: one module for each command. Heavy imports happen inside the commands."""
 
+import atexit
 import gc
 import os
 import sys
+from contextlib import suppress
 
 EXIT_FAILED = 1
 EXIT_COULD_NOT_RUN = 2
@@ -13,16 +15,19 @@ _EXIT_PIPE_CLOSED = 141
 def main() -> None:
     # A run is short and keeps nearly all that it builds, so looking for cycles only costs time.
     gc.set_threshold(200_000)
+    status = None
+    # To free it all would take a twentieth of the run. This handler comes first, so it runs after any other.
+    atexit.register(lambda: None if status is None else os._exit(status))
     try:
         status = _run(sys.argv[1:])
-        gc.freeze()
-        sys.exit(status)
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with suppress(OSError):  # whoever wrote to it has reported that
+                stream.flush()
     except KeyboardInterrupt:
-        sys.exit(_EXIT_INTERRUPTED)
+        status = _EXIT_INTERRUPTED
     except BrokenPipeError:
-        # Python flushes stdout once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(_EXIT_PIPE_CLOSED)
+        status = _EXIT_PIPE_CLOSED
+    sys.exit(status)
 
 
 def _run(arguments: list[str]) -> int:

@@ -31,6 +31,8 @@ _REPLAYABLE = {
     *("paths", "output_format", "statistics", "unsafe_fixes", "select", "extend_select", "ignore", "exclude"),
     *("budget", "fail_on", "no_baseline", "model", "tokenizer", "isolated", "exit_zero", "show_notes"),
 }
+# These write between one project and the next, run again and again, or read more or less than the working tree.
+_WITH_OWN_TREES = ("fix", "write_baseline", "prune_baseline", "watch", "user", "staged")
 # A baseline covers the whole project, as it is on disk.
 _NOT_WITH_A_BASELINE = ("statistics", "diff", "fix", "select", "ignore", "exclude", "watch", "stdin_filename", "format")
 _CONFLICTS = {
@@ -112,9 +114,8 @@ def check(cache: Cache | None, /, paths: Sequence[str], options: Options, **othe
     if "stdin_filename" in given:
         return _check_stdin(paths, flags.stdin_filename or "CLAUDE.md", _task(options, flags))
     paths = paths or ["."]
-    is_replayable = cache and given <= _REPLAYABLE and len(grouped(paths, by_repository=True)) == 1
-    tree = cache.record(locate(paths[0]).root) if cache and is_replayable else None  # git works while the rest loads
-
+    is_one_view = given.isdisjoint(_WITH_OWN_TREES) and len(grouped(paths, by_repository=True)) == 1
+    tree = cache.record(locate(paths[0]).root) if cache and is_one_view else None  # git works while the rest loads
     from claude_lint.cli.runs import run
     from claude_lint.engine.registry import has_rule_plugins
 
@@ -125,7 +126,7 @@ def check(cache: Cache | None, /, paths: Sequence[str], options: Options, **othe
         return watch(partial(run, task, paths), paths, options, flags.output_file)
     output = run(task, paths, (lambda *_: tree) if tree else None)
     # What a plugin's code does is not seen by the tree, so it cannot be replayed.
-    if cache and tree and output.status != EXIT_COULD_NOT_RUN and not has_rule_plugins():
+    if cache and tree and given <= _REPLAYABLE and output.status != EXIT_COULD_NOT_RUN and not has_rule_plugins():
         cache.store(tree, output)
     return deliver(output, flags.output_file)
 

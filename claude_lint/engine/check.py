@@ -1,11 +1,10 @@
 """Checking a workspace from start to end: lint, compare with the baseline, and perhaps fix."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from claude_lint.engine.baseline import BASELINE_FILE, Baseline
-from claude_lint.engine.linter import Lint, lint
+from claude_lint.engine.linter import Lint, Linter
 from claude_lint.engine.merging import merge_habits
 from claude_lint.engine.workspace import Workspace
 from claude_lint.errors import LintError
@@ -64,7 +63,8 @@ class Checker:
         self.workspace = workspace
         self._rules = rules
         forced = (rule.name for rule in rules if rule.holds_budget and workspace.options.budget is not None)
-        self._config = workspace.config._replace(select=[*workspace.config.select, *forced])
+        config = workspace.config._replace(select=[*workspace.config.select, *forced])
+        self._linter = Linter(rules, config, workspace.tree)
         self.baseline_path = workspace.tree.join(workspace.folder, BASELINE_FILE)
 
     def check(self, survey: Survey | None = None) -> Result:
@@ -95,19 +95,16 @@ class Checker:
     def forecast(self, result: Result) -> Result:
         """With what `--fix` would save. It is tried only where it may save something."""
         if not result.repair and any(f.fix and f.fix.is_safe and f.tokens_saved for f in result.findings):
-            repair = self._repair(
-                result.survey, lambda survey: result if survey is result.survey else self.check(survey)
-            )
-            result = result._replace(fix_saves=result.survey.fixed_tokens - repair.after.fixed_tokens)
+            saved = result.survey.fixed_tokens - self._repair(result.survey).after.fixed_tokens
+            return result._replace(fix_saves=saved)
         return result
 
     def fix(self, *, unsafe: bool, write: bool) -> Result:
         """The result holds what is left."""
-        check = cache(self.check)
-        repair = self._repair(self.workspace.survey(), check, unsafe=unsafe)
+        repair = self._repair(self.workspace.survey(), unsafe=unsafe)
         if write:
             self._write(repair.texts)
-        return check(repair.after).after(repair)
+        return self.check(repair.after).after(repair)
 
     def write_baseline(self, *, prune_only: bool) -> int:
         """Returns the number of entries. Pruning drops stale ones and lowers costs, but accepts nothing new."""
@@ -129,14 +126,13 @@ class Checker:
         return len(baseline.entries)
 
     def _lint(self, survey: Survey) -> Lint:
-        findings, crashes = lint(survey, self._config, self._rules)
+        findings, crashes = self._linter.lint(survey)
         return Lint([finding._replace(project=self.workspace.name) for finding in findings], crashes)
 
-    def _repair(self, survey: Survey, check: Callable[[Survey], Result], *, unsafe: bool = False) -> "Repair":
+    def _repair(self, survey: Survey, *, unsafe: bool = False) -> "Repair":
         from claude_lint.engine.fixer import Fixer
 
-        # The loop asks again about the survey that it has just accepted.
-        return Fixer(survey, cache(lambda trial: check(trial).findings), self._rules, unsafe=unsafe).run()
+        return Fixer(survey, lambda trial: self.check(trial).findings, self._linter, unsafe=unsafe).run()
 
     def _nearest_baseline(self) -> Source | None:
         stored = (self.workspace.read(f"{folder}/{BASELINE_FILE}") for folder in self.workspace.folders)

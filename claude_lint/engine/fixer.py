@@ -1,17 +1,16 @@
 """The fix loop. It works on trees in memory, and writes nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from math import inf
 from typing import NamedTuple
 
-from claude_lint.engine.linter import silent_failures
+from claude_lint.engine.linter import Linter
 from claude_lint.engine.writer import is_read_only
 from claude_lint.finding import Finding, Fix, apply_edits
 from claude_lint.judgement.safety import what_loads
 from claude_lint.ledger import Survey
-from claude_lint.rule import Rule
 from claude_lint.source import Source
 from claude_lint.tree import Tree
 from claude_lint.tree.memory import EditedTree
@@ -33,13 +32,12 @@ class Repair(NamedTuple):
 
 class Fixer:
     def __init__(
-        self, survey: Survey, find: Callable[[Survey], list[Finding]], rules: Sequence[Rule], *, unsafe: bool
+        self, survey: Survey, find: Callable[[Survey], list[Finding]], linter: Linter, *, unsafe: bool
     ) -> None:
-        self._find = find
-        self._rules = rules
+        self._find = cache(find)  # the loop asks again about the survey that it has just accepted
+        self._failures_in = cache(linter.silent_failures)
         self._unsafe = unsafe
         self._repair = Repair(survey, survey, {}, [], [])
-        self._failures_in = cache(self._count_failures)
 
     def run(self) -> Repair:
         for _ in range(MAX_ROUNDS):
@@ -105,9 +103,6 @@ class Fixer:
                 if tree.is_outside(path) or tree.resolve(path) or tree.would_ignore(path):
                     return f"{path} exists, is outside the project, or would be ignored by git"
         return ""
-
-    def _count_failures(self, survey: Survey) -> Counter[tuple[str, str]]:
-        return Counter((rule, problem.span.path) for rule, problem in silent_failures(survey, self._rules))
 
 
 def _is_current(source: Source, tree: Tree) -> bool:

@@ -1,12 +1,12 @@
-"""One pass of the rules over one survey."""
+"""Running the rules over a survey, and weighing what they find."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from claude_lint.config import Config
-from claude_lint.engine.selection import Selection, default_thresholds
+from claude_lint.engine.selection import Selection
 from claude_lint.errors import LintError
 from claude_lint.finding import Finding, Fix, Problem, most_expensive_first
 from claude_lint.judgement.generated import is_generated
@@ -15,6 +15,7 @@ from claude_lint.ledger.what_if import WhatIf
 from claude_lint.project.plugin import MANIFEST_FOLDER
 from claude_lint.project.suppressions import PIN, Suppression
 from claude_lint.rule import Context, Rule
+from claude_lint.tree import Tree
 
 MAX_FINDINGS_PER_RULE = 2_000
 # Measuring a fix reads its whole file, or the whole project, so without these a run would be quadratic.
@@ -28,49 +29,66 @@ class Lint(NamedTuple):
     """By rule."""
 
 
-def lint(survey: Survey, config: Config, rules: Sequence[Rule]) -> Lint:
-    selection = Selection(rules, config, survey.tree)
-    findings: dict[object, Finding] = {}
-    crashes: dict[str, str] = {}
-    for ledger in survey.linted:
-        context = Context(ledger, config, selection.thresholds, survey)
-        # A file can serve both the project and a plugin. It is reported once.
-        for finding in _Pass(context, selection, crashes).findings():
-            findings.setdefault((finding.identity, finding.span.start), finding)
-    return Lint(most_expensive_first(findings.values()), crashes)
+class Linter:
+    """The fix loop asks about each survey several times and in two ways, so a rule runs only once on each ledger."""
+
+    def __init__(self, rules: Sequence[Rule], config: Config, tree: Tree) -> None:
+        self.selection = Selection(rules, config, tree)
+        self._config = config
+        self._outcomes: dict[object, tuple[list[Problem], str]] = {}
+        self.lint = cache(self._lint)
+
+    def silent_failures(self, survey: Survey) -> Counter[tuple[str, str]]:
+        """Every one, whatever is selected or suppressed, by rule and file."""
+        return Counter(
+            (rule.name, problem.span.path)
+            for context in self._contexts(survey)
+            for rule in self.selection.known
+            if rule.is_silent_failure
+            for problem in self.run(rule, context)[0]
+        )
+
+    def run(self, rule: Rule, context: Context) -> tuple[list[Problem], str]:
+        """With the error that stopped it, if one did."""
+        key = rule.name, context.ledger, *context.idle_suppressions
+        if key not in self._outcomes:
+            self._outcomes[key] = _outcome(rule, context)
+        return self._outcomes[key]
+
+    def _lint(self, survey: Survey) -> Lint:
+        findings: dict[object, Finding] = {}
+        crashes: dict[str, str] = {}
+        for context in self._contexts(survey):
+            # A file can serve both the project and a plugin. It is reported once.
+            for finding in _Pass(self, context, crashes).findings():
+                findings.setdefault((finding.identity, finding.span.start), finding)
+        return Lint(most_expensive_first(findings.values()), crashes)
+
+    def _contexts(self, survey: Survey) -> list[Context]:
+        return [Context(ledger, self._config, self.selection.thresholds, survey) for ledger in survey.linted]
 
 
-def silent_failures(survey: Survey, rules: Sequence[Rule]) -> list[tuple[str, Problem]]:
-    """Every one, whatever is selected or suppressed."""
-    thresholds = default_thresholds(rules)
-    return [
-        (rule.name, problem)
-        for ledger in survey.linted
-        for rule in rules
-        if rule.is_silent_failure
-        for problem in _problems(rule, Context(ledger, Config(), thresholds, survey), {})
-    ]
-
-
-def _problems(rule: Rule, context: Context, crashes: dict[str, str]) -> Iterator[Problem]:
+def _outcome(rule: Rule, context: Context) -> tuple[list[Problem], str]:
+    problems: list[Problem] = []
     try:
-        for count, problem in enumerate(rule.check(context)):
+        for problem in rule.check(context):
             if not isinstance(problem, Problem):
                 raise TypeError(f"check() must yield Problem, not {type(problem).__name__}")
-            if count == MAX_FINDINGS_PER_RULE:
+            if len(problems) == MAX_FINDINGS_PER_RULE:
                 raise OverflowError(f"it passed the limit of {MAX_FINDINGS_PER_RULE:,} findings")
-            yield problem
+            problems.append(problem)
     except LintError:
         raise
     except Exception as error:
-        crashes[rule.name] = f"{type(error).__name__}: {error}"
+        return problems, f"{type(error).__name__}: {error}"
+    return problems, ""
 
 
 class _Pass:
-    def __init__(self, context: Context, selection: Selection, crashes: dict[str, str]) -> None:
+    def __init__(self, linter: Linter, context: Context, crashes: dict[str, str]) -> None:
+        self._run, self._selection = linter.run, linter.selection
         self._context = context
         self._ledger: Ledger = context.ledger
-        self._selection = selection
         self._crashes = crashes
         self._measured: Counter[str] = Counter()
         self._rebuilds = 0
@@ -82,7 +100,10 @@ class _Pass:
     def findings(self) -> Iterator[Finding]:
         for rule in sorted(self._selection.rules, key=lambda rule: rule.runs_last):
             context = self._context._replace(idle_suppressions=list(self._idle())) if rule.runs_last else self._context
-            for problem in _problems(rule, context, self._crashes):
+            problems, crash = self._run(rule, context)
+            if crash:
+                self._crashes[rule.name] = crash
+            for problem in problems:
                 if not self._is_suppressed(rule, problem) and self._is_wanted(rule, problem.span.path):
                     try:
                         yield self._weigh(rule, problem)

@@ -13,10 +13,6 @@ from claude_lint.wording import did_you_mean
 _EXACT = 100
 
 
-def default_thresholds(rules: Sequence[Rule]) -> dict[str, int]:
-    return {key: value for rule in rules for key, value in rule.thresholds.items()}
-
-
 class Selection:
     def __init__(self, rules: Sequence[Rule], config: Config, tree: Tree) -> None:
         self.known = rules
@@ -31,7 +27,7 @@ class Selection:
         self.severities = {
             name: Severity(config.severity[key]) for key in by_closeness for name in self._closeness([key])
         }
-        self.thresholds = default_thresholds(rules)
+        self.thresholds = {key: value for rule in rules for key, value in rule.thresholds.items()}
         for key, value in config.thresholds.items():
             if key not in self.thresholds:
                 raise LintError(

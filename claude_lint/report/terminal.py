@@ -1,6 +1,5 @@
 """Styled lines for a terminal. Users' text is never markup, and cannot move the cursor or start a command."""
 
-import io
 from collections.abc import Iterable
 
 from claude_lint.regexes import deferred
@@ -21,11 +20,6 @@ def printable(text: str) -> str:
 def paint(lines: Iterable[Line], *, colour: bool) -> str:
     if not colour:
         return "".join(printable("".join(text for text, _ in line)).rstrip() + "\n" for line in lines)
-    from rich.console import Console
-    from rich.text import Text
+    from rich.style import Style  # a `Console` takes five times as long to import
 
-    output = io.StringIO()
-    console = Console(file=output, force_terminal=True, color_system="standard", no_color=False, legacy_windows=False)
-    texts = (Text.assemble(*((printable(text), style) for text, style in line)) for line in lines)
-    console.print(Text("\n").join(texts), soft_wrap=True)
-    return output.getvalue()
+    return "".join("".join(Style.parse(style).render(printable(text)) for text, style in line) + "\n" for line in lines)

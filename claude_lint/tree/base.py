@@ -274,9 +274,10 @@ class Tree(ABC):
         return self._listings[real]
 
     def _own_kind(self, real: str) -> Kind | None:
-        if self.relative(".", real) is not None or self.parent(real) == real:
+        folder = self.parent(real)
+        if real in (".", folder) or (self.is_outside(real) and self.relative(".", real)):
             return Kind.FOLDER
-        return self._listing(self.parent(real)).get(posixpath.basename(real))
+        return self._listing(folder).get(real.rpartition("/")[2])
 
     def _follow(self, path: str, hops: int) -> str | None:
         """Follow links by hand, so that nothing past the fence is even looked at."""

@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claude_lint.api import Edit, Fix, Problem, Rule
+from claude_lint.config import Config
 from claude_lint.engine import writer
 from claude_lint.engine.check import Checker
-from claude_lint.engine.linter import silent_failures
+from claude_lint.engine.linter import Linter
 from claude_lint.engine.options import Options
 from claude_lint.engine.registry import built_in_rules
 from claude_lint.engine.workspace import Workspace
@@ -309,9 +310,8 @@ def test_fixing_converges_keeps_every_instruction_and_adds_no_failure(files):
         )
 
     repair = fix(MemoryTree({**SOURCES, **files}))
-    before, after = (
-        Counter(rule for rule, _ in silent_failures(s, built_in_rules())) for s in (repair.before, repair.after)
-    )
+    failures = Linter(built_in_rules(), Config(), repair.before.tree).silent_failures
+    before, after = (Counter(rule for rule, _ in failures(s).elements()) for s in (repair.before, repair.after))
     assert not after - before
     assert not instructions(files.values()) - instructions({**files, **repair.texts}.values())
     assert fix(repair.after.tree).texts == {}

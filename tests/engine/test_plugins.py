@@ -5,6 +5,9 @@ import sys
 import pytest
 
 from claude_lint import api
+from claude_lint.engine.check import Checker
+from claude_lint.engine.registry import built_in_rules
+from claude_lint.engine.workspace import open_workspaces
 from claude_lint.testing import check_examples
 
 AGENT = {".claude/agents/critic.md": "---\nname: critic\ndescription: Reviews.\n---\nBe strict.\n"}
@@ -79,3 +82,19 @@ def test_the_python_interface(repo):
     assert api.cost(repo.path, api.Options(model="claude-haiku-4-5")).fixed_tokens < api.cost(repo.path).fixed_tokens
     with pytest.raises(api.LintError):
         api.check("missing")
+
+
+def test_the_fix_loop_runs_a_rule_once_on_each_ledger(repo):
+    seen = []
+
+    class Watcher(api.Rule):
+        name, code, is_silent_failure = "watcher", "X001", True
+
+        def check(self, context):
+            seen.append(context.ledger)
+            return ()
+
+    repo.write({".claude/rules/a.md": "---\nglobs: src/**\n---\nUse type hints.\n", "src/a.py": ""})
+    checker = Checker(*open_workspaces(["."], api.Options()), [*built_in_rules(), Watcher()])
+    assert checker.forecast(checker.check()).fix_saves > 0
+    assert len(seen) == len(set(seen)) == 2
