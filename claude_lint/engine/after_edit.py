@@ -15,7 +15,8 @@ from claude_lint.engine.workspace import Workspace
 from claude_lint.finding import Finding, Severity
 from claude_lint.ledger import Entry, Survey
 from claude_lint.ledger.gate import growth_on_nearly_every_file, new_unknowns
-from claude_lint.slim.choose import MIN_TOKENS, Candidate
+from claude_lint.slim.choose import Candidate
+from claude_lint.slim.doubts import MIN_TOKENS
 from claude_lint.source import Source
 from claude_lint.tree import Tree
 from claude_lint.tree.disk import DiskTree, posix

@@ -70,7 +70,8 @@ def history_of(today: Survey, since: datetime | None) -> History:
         if snapshot and snapshot.reads_the_same_at(commit):
             continue
         snapshot, earlier, sizes = Snapshot(root, commit, snapshot), sizes, Counter()
-        for entry in Survey(snapshot, today.folder, model, today.ledger.tokenizer).fixed:
+        survey = Survey(snapshot, today.folder, model, today.ledger.tokenizer)
+        for entry in (entry for ledger in survey.counted for entry in ledger.only_fixed()):
             sizes[entry.kind, entry.path, entry.name] += entry.known_tokens
         if not points or sizes.total() != earlier.total():
             causes = [Cause(*key, delta) for key in {**earlier, **sizes} if (delta := sizes[key] - earlier[key])]

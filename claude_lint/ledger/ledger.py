@@ -5,6 +5,7 @@ from functools import cached_property
 
 from claude_lint.client import variables
 from claude_lint.client.memory import WRAPPER
+from claude_lint.client.models import ALIASES
 from claude_lint.client.settings import AUTO_COMPACT_MIN
 from claude_lint.client.switches import Mode
 from claude_lint.ledger.entry import MEMORY_KINDS, Cause, Entry, Kind, When, never, total
@@ -146,6 +147,11 @@ class Ledger:
         """What every request carries. It reads none of the files that text merely names."""
         return [entry for entry in self._read_entries if entry.is_fixed]
 
+    def only_fixed(self) -> list[Entry]:
+        """`fixed`, for a ledger of which nothing else is asked. It follows no hook that cannot add to that."""
+        hooks = MeasuredHooks(self.inputs, list(hook_runs(self.inputs, only_fixed=True)))
+        return [entry for entry in self._entries_with(hooks.runs) if entry.is_fixed]
+
     @cached_property
     def fixed_tokens(self) -> int:
         return total(self.fixed)
@@ -185,16 +191,21 @@ class Ledger:
 
     @property
     def auto_compact_window(self) -> int:
-        """The model's own window, unless the settings ask for a smaller one."""
+        """The model's default, unless the settings ask for another. It is never more than the model's window."""
         settings, model = self.project.settings, self.model
         if reading := read_compact_variable(settings.variable(variables.AUTO_COMPACT_WINDOW)):
             return min(reading[1], model.window)
-        asked = (settings.get(*keys, "autoCompactWindow").number for keys in (("modelSettings", model.id), ()))
-        window = next((tokens for tokens in asked if tokens and tokens >= AUTO_COMPACT_MIN), model.window)
+        names = (model.id, *(alias for alias, full in ALIASES.items() if full == model.id))
+        places = (*(("modelSettings", name) for name in names), ())
+        asked = (settings.get(*keys, "autoCompactWindow").number for keys in places)
+        window = next((tokens for tokens in asked if tokens and tokens >= AUTO_COMPACT_MIN), model.compact_window)
         return int(min(window, model.window))
 
     @cached_property
     def _read_entries(self) -> list[Entry]:
+        return self._entries_with(self.hooks)
+
+    def _entries_with(self, hooks: list[HookRun]) -> list[Entry]:
         return [
             *self.memory_block,
             *self.auto_memory,
@@ -202,7 +213,7 @@ class Ledger:
             *self.agents.values(),
             *(prompt_of(self.inputs, agent) for agent, line in self.agents.items() if line.is_fixed),
             *style_entries(self.inputs),
-            *(run.entry for run in self.hooks),
+            *(run.entry for run in hooks),
             *setting_entries(self.inputs),
             *plugin_entries(self.project),
             *self.servers.entries,

@@ -253,3 +253,8 @@ def test_a_feature_that_can_be_switched_off_is_advised_until_it_is(repo, cli):
     assert '2,120  "disableWorkflows": true  gives up' in cli("cost").out
     repo.write({".claude/settings.json": '{"disableWorkflows": true}'})
     assert "disableWorkflows" not in cli("cost", "--all").out
+
+
+def test_a_model_may_compact_before_its_window_is_full(repo, cost):
+    report = cost("--model", "claude-opus-5-5")
+    assert (report["auto_compact_window"], report["context_window"]) == (400_000, 1_000_000)
