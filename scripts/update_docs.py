@@ -2,17 +2,23 @@
 
 A `console` block holds commands after `$ `, each followed by its output. They run in a scratch git
 repository that holds fixtures/shop, with fixtures/plugin beside it and fixtures/home as the home directory.
+The blocks of one guide run one after another, in the place that GUIDES prepares.
 A block after `<!-- from PATH -->` is that file. docs/rules.md is the rules' own pages.
 """
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
+from case_files import write_files
+
+from claude_lint.client.transcripts import project_folder
 from claude_lint.engine.registry import built_in_rules
 from claude_lint.report.rule_page import page_of
 
@@ -22,20 +28,50 @@ INCLUDED = re.compile(r"(<!-- from (\S+) -->\n```\w+\n).*?(?=^```$)", re.MULTILI
 COMMIT = "git init -qb main && git add -A && git -c user.name=A -c user.email=a@example.com commit -qm A"
 
 
-def replay(block: str) -> str:
-    with tempfile.TemporaryDirectory() as scratch:
-        shutil.copytree(ROOT / "fixtures", scratch, ignore=shutil.ignore_patterns("*.jsonl"), dirs_exist_ok=True)
-        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-        environment = {"PATH": path, "HOME": f"{scratch}/home", "LANG": "C.UTF-8"}
+def committed(folder: Path) -> Path:
+    subprocess.run(COMMIT, shell=True, cwd=folder, env={**os.environ, "HOME": str(folder)}, check=True)
+    return folder
 
-        def output_of(command: str) -> str:
-            run = subprocess.run(command, shell=True, cwd=f"{scratch}/shop", env=environment, capture_output=True)
+
+def the_shop(scratch: Path) -> Path:
+    return committed(scratch / "shop")
+
+
+def a_project_with_sessions(scratch: Path) -> Path:
+    samples = ROOT / "fixtures/transcripts"
+    project = write_files(scratch / "app", json.loads((samples / "project.json").read_bytes()))
+    sessions = {
+        path.relative_to(samples / "sessions").as_posix(): path.read_bytes().replace(b"/home/dev/shop", bytes(project))
+        for path in (samples / "sessions").rglob("*.*")
+    }
+    write_files(scratch / "home/.claude/projects" / project_folder(str(project)), sessions)
+    return committed(project)
+
+
+def a_company(scratch: Path) -> Path:
+    for name, source in (("shop", "shop"), ("notes", "plugin")):
+        committed(shutil.copytree(scratch / source, scratch / "company/repos" / name))
+    return scratch / "company"
+
+
+GUIDES = {"first-pull-request.md": the_shop, "your-own-context.md": a_project_with_sessions, "rollout.md": a_company}
+
+
+def replay(blocks: list[str], prepare: Callable[[Path], Path]) -> list[str]:
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name).resolve()
+        shutil.copytree(ROOT / "fixtures", scratch, ignore=shutil.ignore_patterns("*.jsonl"), dirs_exist_ok=True)
+        write_files(scratch / "home", {".gitconfig": "[user]\nname = A\nemail = a@example.com\n"})
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        environment, folder = {"PATH": path, "HOME": f"{scratch}/home", "LANG": "C.UTF-8"}, prepare(scratch)
+
+        def shown(command: str) -> str:
+            run = subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True)
             if run.returncode > 1:
                 raise RuntimeError(f"`{command}` failed: {run.stderr.decode()}")
-            return (run.stdout + run.stderr).decode()
+            return f"$ {command}\n{(run.stdout + run.stderr).decode()}".replace(str(scratch), "/home/dev")
 
-        output_of(COMMIT)
-        return "".join(f"$ {command}\n{output_of(command)}" for command in re.findall(r"^\$ (.*)", block, re.MULTILINE))
+        return ["".join(map(shown, re.findall(r"^\$ (.*)", block, re.MULTILINE))) for block in blocks]
 
 
 def rules_page() -> str:
@@ -54,13 +90,17 @@ def rules_page() -> str:
 
 
 def pages() -> list[Path]:
-    return [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    return [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def refreshed(page: Path) -> str:
     if page.name == "rules.md":
         return rules_page()
-    text = CONSOLE.sub(lambda block: replay(block[0]), page.read_text("utf-8"))
+    text = page.read_text("utf-8")
+    blocks = CONSOLE.findall(text)
+    runs = [blocks] if page.name in GUIDES else [[block] for block in blocks]
+    outputs = (output for run in runs for output in replay(run, GUIDES.get(page.name, the_shop)))
+    text = CONSOLE.sub(lambda _: next(outputs), text)
     return INCLUDED.sub(lambda block: block[1] + (ROOT / block[2]).read_text("utf-8"), text)
 
 

@@ -177,7 +177,7 @@ class _Mover:
         """At the end, under a heading, or it would read as part of the last section."""
         source, text = main.span.source, self._current(main.real_path) or ""
         heading, item = (
-            f"{'#' * unit_level(main)} {index_heading(placement.when)}",
+            f"{'#' * unit_level(main)} {index_heading(source.text)}",
             f"- {self._pointer(placement.path)}",
         )
         if text.rpartition("\n#")[2].startswith(heading[1:]):

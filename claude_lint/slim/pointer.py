@@ -53,8 +53,9 @@ def pointer(when: str, path: str) -> str:
     return _language_of_occasion(occasion).pointer.format(occasion[:1].upper() + occasion[1:], path)
 
 
-def index_heading(when: str) -> str:
-    return _language_of_occasion(when).heading
+def index_heading(text: str) -> str:
+    """For the pointers to whole files, at the end of that text."""
+    return (language_of(text) or _ENGLISH).heading
 
 
 def plain(title: str) -> str:

@@ -19,12 +19,13 @@ _LARGELY = 0.4
 _FORBIDS = deferred(rf"{PROHIBITION.pattern}|[❌🚫⛔]|^\W*(?i:no|avoid|don['’]?ts)\b")
 _INSISTS = deferred(
     r"(?i)\b(?:mandatory|critical|non-negotiable|invariants?|must[- ](?:read|follow|know)|required|important|always"
-    r"|hard rules|golden rules?|guardrails?|security|safety)\b"
+    r"|hard rules|golden rules?|guardrails?|security|safety"
+    r"|cr[ií]ti[cq]\w+|obligat\w+|obrigat\w+|siempre|sempre|toujours|immer|обязател\w+|критич\w+)\b"
     r"|[🔴🚨⚠]|安全|セキュリティ|보안|必須|必须|必读|必読|强制|厳守|重要|铁律|鉄則|필수|중요"
 )
 _SAYS_ALWAYS = deferred(
     r"(?i)\b(?:mandatory|non-negotiable|no exceptions?|always[- ](?:appl|load|follow|on\b|read|in )|at all times"
-    r"|(?:appl(?:y|ies) to|for|in|on|before) (?:every|all|any|each) (?:\w+ )?"
+    r"|(?:appl(?:y|ies) to|for|in|on|before(?: \w+ing)?) (?:every|all|any|each) (?:\w+ )?"
     r"(?:session|task|change|request|work|response)"
     r"|must (?:always )?(?:be )?(?:follow|read|obey))"
     r"|常に適用|必ず(?:守|従|読)|始终|必须遵[守循]|항상 적용|반드시 (?:준수|따)"

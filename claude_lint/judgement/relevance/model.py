@@ -5,7 +5,6 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pkgutil import get_data
-from statistics import fmean
 from typing import NamedTuple
 
 from claude_lint.judgement.relevance.features import Features, features_of
@@ -21,8 +20,8 @@ class Relevance(NamedTuple):
     def can_leave(self, passages: Sequence[Passage]) -> float:
         """The probability that a careful maintainer would move them out of the startup text."""
         # They are judged together and one by one, since a part that must stay holds the rest back.
-        sizes = [len(passage.span.text) for passage in passages]
-        apart = fmean((_probability(self.leaving, features_of([passage])) for passage in passages), sizes)
+        chances = (len(each.span.text) * _probability(self.leaving, features_of([each])) for each in passages)
+        apart = sum(chances) / sum(len(each.span.text) for each in passages)
         return (apart + _probability(self.leaving, features_of(passages))) / 2 if passages[1:] else apart
 
     def concerns_few_files(self, passages: Sequence[Passage]) -> float:

@@ -13,10 +13,10 @@ _OPENING_CHARS = 500
 _STATEMENT = deferred(
     r"(?:\b(?:appl(?:ies|y|icable) (?:only )?(?:to|when)|when (?:editing|modifying|working (?:in|on|with))|scoped to)\b"
     r"|^\W*(?:scope|paths|globs)\W*:|适用于|适用范围|適用範囲|対象(?:ファイル)?\W*[:：]|적용 (?:대상|범위))"
-    r"[^\n]*(?:\s*\n[ \t]*[-*] [^\n]*)*|[^\n]*(?:を編集する|에 적용)",
+    r"[^\n]*(?:\n[^\r\n#][^\n]*|\s*\n[ \t]*[-*] [^\n]*)*|[^\n]*(?:を編集する|에 적용)",
     re.IGNORECASE | re.MULTILINE,
 )
-_PLACE = deferred(r"""[`"']([\w.*{},/\[\]@-]*(?:\*[\w.*{},/-]*|/))[`"']""")
+_PLACE = deferred(r"""[`"']([\w.*{},/\[\]@-]*(?:\*[\w.*{},/-]*|/|\.[a-z]{1,4}))[`"']""")
 
 
 def keyed_patterns(document: Document) -> list[str]:
@@ -30,7 +30,10 @@ def stated_patterns(text: Span) -> tuple[list[str], Span] | None:
     """From an opening such as "This applies to `db/` and `*.sql`", with that sentence."""
     for statement in _STATEMENT.finditer(text.source.text, text.start, min(text.end, text.start + 4 * _OPENING_CHARS)):
         places = [place.removeprefix("./") for place in _PLACE.findall(statement[0])]
-        if places and statement.start() < text.start + _OPENING_CHARS:
+        if (
+            any("*" in place or place.endswith("/") for place in places)
+            and statement.start() < text.start + _OPENING_CHARS
+        ):
             patterns = (f"{place}**/*" if place.endswith("/") else place for place in places)
             return [*dict.fromkeys(patterns)], text.source.line_at(statement.start())
     return None
