@@ -55,6 +55,8 @@ def findings(repo, lint):
         ("tidy", skill("Tidy the code.", f"{OTHER_WORK}50. Run `git commit`.\n"), "note"),
         ("ship", skill("Ships.", f"1. Show the list and wait for the user to approve.\n2. {PUSH}"), "note"),
         ("ship", skill("Ships.", f"{PUSH}\n{OTHER_WORK}\nNever push without approval.\n"), "note"),
+        ("ship", skill("Ships.", f"## 1. Show and confirm\n\n{OTHER_WORK}\n## 2. Ship\n\n{PUSH}"), "note"),
+        ("ship", skill("Ships.", f"Never push unless the user explicitly asks.\n\n{OTHER_WORK}50. {PUSH}"), "note"),
         ("ship", skill("Ships.", f"ユーザーに確認する。\n\n{PUSH}"), "note"),
         ("ship", skill("Ships.", more=f"{KEY}: false\n"), None),
         ("ship", skill("Ships.", more=f"'{KEY}': No\n"), None),
@@ -109,6 +111,7 @@ BUILD = {".claude/skills/build/SKILL.md": skill("Builds a feature", "Follow step
     [
         {"CLAUDE.md": "When done, run /ship.\n"},
         {".claude/rules/end.md": "Finish by using the ship skill.\n"},
+        {"AGENTS.md": "From there, the `ship` skill takes over.\n"},
         {".claude/agents/a.md": "---\nname: a\ndescription: A\nskills: [ship]\n---\n"},
         {".claude/skills/build/steps/review.md": "When done, run `/ship`.\n", **BUILD},
         {".github/workflows/nightly.yml": "with:\n  prompt: /ship\n"},

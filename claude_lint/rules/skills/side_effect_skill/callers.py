@@ -96,7 +96,9 @@ def _is_order(name: Span) -> bool:
     before = name.source.text[max(0, name.start - 100) : name.start].rpartition("\n")[2]
     after = name.source.text[name.start : name.end + 20].partition("\n")[0]
     has_verb = _ORDER.search(before.rpartition(". ")[2]) or (not after.isascii() and _ORDER.search(after))
-    return bool(has_verb) and not _FOR_A_PERSON.search(before)
+    # "The ship skill then takes over" relies on it as much as an order does.
+    is_cited = before.rstrip("`*").lower().endswith("the ")
+    return bool(has_verb or is_cited) and not _FOR_A_PERSON.search(before)
 
 
 def _names_of(skill: Skill) -> list[str]:

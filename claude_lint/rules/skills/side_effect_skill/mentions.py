@@ -40,25 +40,36 @@ def fold(text: str) -> str:
     return text.replace("İ", "i").lower().replace("’", "'").replace("\r\n", " \n").replace("\ufeff", " ") + "\n"
 
 
+class _Sequel(NamedTuple):
+    """What follows a first word."""
+
+    pattern: re.Pattern[str]
+    effect: Effect
+    form: Form
+    clues: list[str]
+    """One of them is nearby wherever it matches. Looking for them spares most patterns their compiling."""
+
+
 class Vocabulary:
-    """One search finds the first words. What may follow each is compiled only once that word has been seen."""
+    """One search finds the first words, and each of those is then tried with its own sequels."""
 
     def __init__(self, commands: tuple[str, ...], phrases: tuple[str, ...], harmless: tuple[str, ...]) -> None:
         self._harmless = [" ".join(fold(each).split()) for each in harmless if each.strip()]
-        self._sequels: dict[str, list[tuple[re.Pattern[str], Effect, Form]]] = defaultdict(list)
+        self._sequels: dict[str, list[_Sequel]] = defaultdict(list)
         self._add_configured(commands, "command")
         self._add_configured(phrases, "english")
         for word, sequel in REQUESTS.items():
             self._add([word], sequel.replace("...", _ARGUMENTS), REMOTE_WRITE, "command")
         for effect in EFFECTS:
             for programs, words in _entries(effect.commands):
-                sequel = "".join(_ARGUMENTS if word == r"(?:\.\.\.)" else _OPTIONS + word for word in words)
-                self._add(programs, sequel + _WORD_END, effect, "command")
+                sequel = "".join(_ARGUMENTS if word == "..." else _OPTIONS + _pattern(word) for word in words)
+                self._add(programs, sequel + _WORD_END, effect, "command", *words[-1:])
             for verbs, [things] in _entries(effect.english):
-                sequel = _FILLER + things.replace(r"\.|", "") + (f"|{_NO_OBJECT}" if r"\.|" in things else "")
-                self._add(verbs, f"(?:e?s)?(?:{sequel}){_WORD_END}", effect, "english")
+                sequel = _FILLER + _pattern(things.removeprefix(".|")) + (f"|{_NO_OBJECT}" if ".|" in things else "")
+                self._add(verbs, f"(?:e?s)?(?:{sequel}){_WORD_END}", effect, "english", things)
             for verbs, words in _entries(effect.unspaced):
-                self._add(verbs, f"(?<![a-z]){words[0]}(?![a-z])" if words else "", effect, "unspaced")
+                sequel = f"(?<![a-z]){_pattern(words[0])}(?![a-z])" if words else ""
+                self._add(verbs, sequel, effect, "unspaced")
         spaced = any_of(word for word in self._sequels if word.isascii())
         self._words = deferred(rf"(?<![a-z0-9_-])(?:{spaced})(?=e?s?(?![a-z0-9-]))")
         self._unspaced_words = deferred(any_of(word for word in self._sequels if not word.isascii()))
@@ -68,10 +79,11 @@ class Vocabulary:
             sequel = "".join(f"{_ARGUMENTS} {re.escape(word)}" for word in rest) + _WORD_END
             self._add([first], sequel, CONFIGURED, form if first.isascii() else "unspaced")
 
-    def _add(self, first_words: list[str], sequel: str, effect: Effect, form: Form) -> None:
-        pattern = deferred(sequel)
+    def _add(self, first_words: list[str], pattern: str, effect: Effect, form: Form, last_word: str = "") -> None:
+        clues = [choice.replace("*", "_").strip(".").partition("_")[0] for choice in last_word.split("|")]
+        sequel = _Sequel(deferred(pattern), effect, form, clues)
         for word in first_words:
-            self._sequels[word].append((pattern, effect, form))
+            self._sequels[word].append(sequel)
 
     def mentions(self, text: str) -> Iterator[Mention]:
         """The text is folded."""
@@ -86,7 +98,12 @@ class Vocabulary:
 
     def _mention_at(self, word: re.Match[str], text: str) -> Mention | None:
         start, end = word.span()
-        for sequel, effect, form in self._sequels[word[0]]:
+        # Only a command can go on in the next line.
+        line, _, below = text[end : end + 400].partition("\n")
+        nearby = line + below if "\\" in line[-2:] else line
+        for sequel, effect, form, clues in self._sequels[word[0]]:
+            if not any(clue in nearby for clue in clues):
+                continue
             found = sequel.search(_rest_of_clause(text, start, end)) if form == "unspaced" else sequel.match(text, end)
             if found and (form == "command" or not _PAPERWORK.match(found.string, found.end())):
                 return Mention(start, end if form == "unspaced" else found.end(), effect, form)
@@ -102,10 +119,13 @@ def _rest_of_clause(text: str, start: int, end: int) -> str:
 
 
 def _entries(entries: str) -> Iterator[tuple[list[str], list[str]]]:
-    """Each entry's choice of first words, and a pattern for each later word."""
-    for first, *rest in filter(None, map(str.split, entries.split(","))):
-        choices = (re.escape(word).replace(r"\|", "|").replace(r"\*", r"[^\s`]{0,200}") for word in rest)
-        yield first.split("|"), [f"(?:{each.replace('_', '[ _-]')})" for each in choices]
+    """Each entry's choice of first words, and its later words."""
+    return ((first.split("|"), rest) for first, *rest in filter(None, map(str.split, entries.split(","))))
+
+
+def _pattern(word: str) -> str:
+    choices = re.escape(word).replace(r"\|", "|").replace(r"\*", r"[^\s`]{0,200}").replace("_", "[ _-]")
+    return f"(?:{choices})"
 
 
 def any_of(words: Iterable[str]) -> str:

@@ -27,6 +27,7 @@ _NOT_FOR_CLAUDE = deferred(
     r"|examples?|e\.g|such as|(?:look|search|grep)\b.* for|following content)\b|n't\b|[❌🚫⛔✗]"
     r"|^(?:output|print|display|show)\b[^,]*:|不[是能可会应准执做自直需]|勿|避免|流水线|[会将]自动|机器人|由用户|交由"
     "|[让示]用户|提醒|建议|自行|手[动動]|如果|例|しない|しません|せず|するか|ユーザーが|ci ?が|ボット|提案|案内"
+    "|예[:：시]"
 )
 _STATEMENT = deferred(
     r"^(?:the|a|an|it|this|these|we|our|each|all|\w{3,}ing)\b|^\|"
@@ -43,7 +44,7 @@ _BEFORE_A_PROGRAM = deferred(
 )
 # Code that is listed, or is the subject of its sentence.
 _DESCRIBED = deferred(
-    r"[^`\n]*`(?:,? `|(?: \(.*\))? (?:is|are|will|would|can|\w{3,}(?:[^su]s|ed))\b|.{0,12}(?:しない|するか|禁止))"
+    r"[^`\n]*`(?:,? `|(?: \(.*\))? (?:is|are|will|would|can|\w{3,}(?:[^su]s|ed))\b|.{0,12}(?:ない|するか|禁止))"
 )
 # What follows a verb that is to be carried out: a Japanese ending, or a Chinese clause that names no time or thing.
 _UNSPACED_ORDER = deferred(
@@ -121,6 +122,10 @@ def _is_order_in(block: Block, text: str, mention: Mention) -> bool:
         goes_into_a_file = block.content.startswith("#!") or text.count("eof", block.start, mention.start) % 2
         return block.language in _RUNNABLE and not goes_into_a_file and starts_a_command(text, mention)
     if block.kind == "heading" and not _STEP_HEADING.search(fold(block.content)):
+        return False
+    # A table lists cases, and "Creates a PR" says what something else does.
+    words = text[mention.start : mention.end]
+    if mention.form == "english" and (block.content.startswith("|") or words.partition(" ")[0].endswith("s")):
         return False
     # Below a tag such as `<process>`, fences are part of the HTML block.
     return reads_as_order(text, mention) or (block.kind == "html" and starts_a_command(text, mention))

@@ -1,6 +1,6 @@
 """Whether a skill has a side effect, and which place shows it best."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from claude_lint.project import Project
@@ -22,14 +22,22 @@ _GUIDE = deferred(
     r"\b(?:reference|guide|guidelines|guidance|conventions?|patterns|practices|knowledge|explains?|standards"
     r"|read-only|expert|expertise|specialist|checklist)\b|介绍|规范|指南|参考|最佳实践|解説|規約|ガイド|リファレンス"
 )
-_TRIAL = deferred(r"\bdeploy\w* [^,.]*\b(?:locally|kind cluster|minikube)\b")
+# Its steps are for the thing that is being written, or stay on this machine.
+_NOT_FOR_REAL = deferred(
+    r"(?:^|\buse when )(?:writing|authoring|designing)\b[^.]{0,60}\b(?:workflow|pipeline|script|hook|action|skill)s\b"
+    r"|^[^.]*\bdeploy\w* [^,.]*\b(?:locally|kind cluster|minikube)\b"
+)
 _APPROVAL = deferred(
     r"\b(?:wait for|ask for|get|after|upon|without|requires?) (?:\S+ ){0,3}(?:approv(?:al|e)|confirm(?:ation)?)\b"
-    r"|confirm with (?:the )?user|ask (?:the \w+ )?(?:before|to confirm)|user (?:confirms|approves)|^#.* and confirm *$"
+    r"|confirm with (?:the )?user|ask (?:the \w+ )?(?:before|to confirm)|user (?:confirms|approves)"
+    r"|\b(?:when|unless) (?:\S+ ){0,2}explicitly (?:ask|authori|request)|to confirm\b.*askuserquestion"
     r"|用户确认|用户同意|ユーザーに.{0,12}確認|承認(?:を[得待]|され|するまで)|確認を[得取求]"
 )
-_HOUSE_RULE = deferred(r"(?:before|never) (?:push|deploy|publish|post|merg|send|delet)|(?:创建|推送|作成).{0,4}前")
-_WAIVER = deferred(r"\b(?:not|don't|no|never|without|skip|if)\b|場合|如果")
+_GATE = deferred(r"(?m)^#+ .*\b(?:confirm(?:ation)? *$|confirm (?:with|auth)|approval\b)")
+_HOUSE_RULE = deferred(
+    r"(?:before|never) (?:run|push|deploy|publish|post|merg|send|delet)|^description:|(?:创建|推送|作成).{0,4}前"
+)
+_WAIVER = deferred(r"\b(?:not|don't|no|never|without|unless|skip|if)\b|場合|如果")
 _SCRIPT_ENDING = deferred(r"\.(?:sh|py|m?js|ts)\b")
 _SCRIPT_PATH = deferred(r"(?:(?:sh|python3?|node|run|bun|tsx) \"?|(?=\./|\$))([\w./${}-]+)$")
 _BEFORE_A_CALL = deferred(r"(?:^|&&|;|=|\$\(|\bthen|with|(?:run|call|output|system|exec|spawn)\w*\(\[?f?[\"'`]) *$")
@@ -53,20 +61,27 @@ def find_side_effect(skill: Skill, project: Project, vocabulary: Vocabulary) -> 
     mentions = [*vocabulary.mentions(text), *scripts]
     named = {each.effect for each in mentions if not set(name).isdisjoint(each.effect.names.split())}
     mentions = [each for each in mentions if not each.effect.is_minor or each.effect in (*named, COMMIT)]
-    if not mentions or _TRIAL.search(summary := f"{' '.join(name)} {_OCCASION.split(fold(skill.description))[0]}"):
+    summary = f"{' '.join(name)} {fold(skill.description[:2_000])}"
+    if not mentions or _NOT_FOR_REAL.search(summary):
         return None
     declared = list(_declared(skill, text, mentions))
     purposes = {CONFIGURED, *named, *(each.effect for each in declared)}
     is_for_claude = skill.document.frontmatter.get("user-invocable").as_text == "false"
-    is_guide = not declared and (is_for_claude or bool(_GUIDE.search(summary)))
+    is_guide = not declared and (is_for_claude or bool(_GUIDE.search(_OCCASION.split(summary)[0])))
     if not (found := [*_orders(skill, text, mentions, purposes, is_guide), *declared]):
         return None
-    best = max(found, key=lambda each: (not each.effect.is_minor, each.effect in purposes, each.form == "command"))
+    best = max(found, key=lambda each: (not each.effect.is_minor, _plainness(text, each), each.effect in purposes))
     if best.effect is COMMIT and COMMIT not in purposes:
         excuse = "it only makes a local commit"
     else:
-        excuse = "it asks before it acts" if _asks_before(text, best) else ""
+        acts = (each for each in found if each.start <= best.start and each.effect.is_minor == best.effect.is_minor)
+        excuse = "it asks before it acts" if _asks_before(text, acts) else ""
     return SideEffect(_place(skill.document.source, best), best.effect.label, excuse, scripts.get(best))
+
+
+def _plainness(text: str, mention: Mention) -> int:
+    """A line of shell shows an effect better than a command in a sentence does, and that better than prose."""
+    return (mention.form == "command") + starts_a_command(text, mention)
 
 
 def _declared(skill: Skill, text: str, mentions: list[Mention]) -> Iterator[Mention]:
@@ -121,10 +136,13 @@ def _scripts_run(skill: Skill, text: str, project: Project, vocabulary: Vocabula
                     break
 
 
-def _asks_before(text: str, act: Mention) -> bool:
-    """Just above the act, or in a rule about such acts anywhere."""
-    rules = filter(_HOUSE_RULE.search, text.split("\n"))
-    lines = (*text[: act.end].split("\n")[-_APPROVAL_LINES:], *rules)
+def _asks_before(text: str, acts: Iterable[Mention]) -> bool:
+    """In a step of its own above the acts, in the lines just above one, or in a rule about such acts anywhere."""
+    ends = sorted({act.end for act in acts})
+    if _GATE.search(text, 0, ends[-1]):
+        return True
+    lines = [line for end in {ends[0], ends[-1]} for line in text[:end].split("\n")[-_APPROVAL_LINES:]]
+    lines += filter(_HOUSE_RULE.search, text.split("\n"))
     # "Do not ask for confirmation" waives it, and "never push without approval" requires it.
     return any(len(_WAIVER.findall(line, 0, ask.end())) % 2 == 0 for line in lines if (ask := _APPROVAL.search(line)))
 
