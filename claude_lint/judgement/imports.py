@@ -13,13 +13,14 @@ from claude_lint.regexes import deferred
 from claude_lint.source import Span
 
 ALONE_ON_LINE = deferred(r"\s*(?:[-*+]\s+)?@(?:\\ |\S)++\s*")
+_OPENING_LINES = 3
 _TITLE = deferred(r"^# +([^\n@`<\[]{3,70}?)\s*$", re.MULTILINE)
 _MEMORY_BY_ANOTHER_NAME = ("agents.md", "claude.md", "gemini.md", "copilot-instructions.md", ".cursorrules")
 _INSTRUCTIONS = deferred(r"rule|convention|guideline|style|standard|instruction|principle|polic|constitution|agent")
 _FURTHER_READING = deferred(
     r"\b(?:see|refer|details?|more|reference|consult)\b|参考|参见|详见|参照|詳細", re.IGNORECASE
 )
-_OBLIGATION = deferred(r"\b(?:must|always|mandatory|every task)\b|必须|务必|必ず", re.IGNORECASE)
+_OBLIGATION = deferred(r"\b(?:must|always|mandatory|binding|every task)\b|必须|务必|必ず", re.IGNORECASE)
 
 
 class LargeImport(NamedTuple):
@@ -59,7 +60,9 @@ def _is_standing_instruction(entry: Entry, span: Span) -> bool:
     if "/.claude/rules/" in f"/{entry.path}" or _OBLIGATION.search(said):
         return True
     reads_as_link = _FURTHER_READING.search(line.text.replace(span.text, ""))
-    is_named_so = _INSTRUCTIONS.search(entry.path.lower()) or "/.claude/" in f"/{entry.path}"
+    # A file that is imported on a line of its own is meant to be there, so its own opening words count too.
+    opening = entry.text.split("\n")[:_OPENING_LINES] if line.text.strip() == span.text else []
+    is_named_so = _INSTRUCTIONS.search(" ".join([entry.path, *opening]).lower()) or "/.claude/" in f"/{entry.path}"
     return entry.path.endswith(".md") and bool(is_named_so) and not reads_as_link
 
 

@@ -19,7 +19,7 @@ class Idle(NamedTuple):
     server: Server
     reason: str
     rival: Server | None = None
-    """The one that starts instead."""
+    """The one that starts instead, if it differs."""
 
 
 def choose_servers(project: Project) -> tuple[list[Server], list[Idle]]:
@@ -28,7 +28,9 @@ def choose_servers(project: Project) -> tuple[list[Server], list[Idle]]:
     for server in _declared(project):
         if reason := server.fault or _switched_off(project, server):
             idle.append(Idle(server, reason))
-        elif rival := started.get(server.name):
+        elif (rival := started.get(server.name)) and rival.digest == server.digest:
+            idle.append(Idle(server, f"{project.tree.label(rival.path)} declares it in the same way"))
+        elif rival:
             idle.append(Idle(server, f"a server of the same name in {project.tree.label(rival.path)} wins", rival))
         elif twin := _twin_of(project, server, list(started.values())):
             idle.append(Idle(server, f"`{twin.name}` is the same server", twin))

@@ -66,3 +66,15 @@ def test_a_file_drawn_in_the_wrong_folder_is_not_said_to_be_missing_altogether(r
 def test_a_row_drawn_under_a_file_has_no_place(repo, severities):
     repo.write({**FILES, "CLAUDE.md": "```\nsrc/\n└── api/\n    └── orders.py\n        └── refunds.py\n```\n"})
     assert severities("stale-reference") == {}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "is_reported"),
+    [("src/old/*.py", True), ("src/old/cart.py", True), ("src/planned/*.py", False), ("**/*.js", False)],
+)
+def test_a_dead_pattern_beside_live_ones_needs_the_evidence_of_git(repo, severities, pattern, is_reported):
+    rule = f"---\npaths: src/api/**, {pattern}\n---\n{API}"
+    repo.commit({**FILES, "src/old/cart.py": "", "src/old/cart.js": "", ".claude/rules/api.md": rule})
+    repo.git("rm", "-qr", "src/old")
+    repo.commit()
+    assert severities("dead-pattern") == ({"dead-pattern": "warning"} if is_reported else {})

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 
 from claude_lint.client.memory import MAX_IMPORT_HOPS
 from claude_lint.finding import Edit, Fix, Problem, Severity
+from claude_lint.judgement.prohibitions import PROHIBITION
 from claude_lint.ledger import Ledger
 from claude_lint.ledger.sources.imports import Import, Resolution, has_importable_extension, import_target
 from claude_lint.regexes import deferred
@@ -16,6 +17,11 @@ _DOCUMENT = deferred(r"[\w./ -]*\w\.(?:md|mdx|mdc|txt|rst|json|ya?ml|toml)", re.
 _FILE = deferred(r"[\w./ -]*\w\.[A-Za-z]{1,6}")
 _EXTENSION_END = deferred(r"\.[A-Za-z0-9]{1,10}(?![A-Za-z0-9_/]|\.[A-Za-z0-9])")
 _PLACEHOLDER = deferred(r"path/to|\b(?:file|filename|example|foo|your[\w-]*)\.\w+$")
+_CLAUSE_END = deferred(r"[.!?,;]\s|[。！？，；]| [—-] ")
+_SENDS_THERE = deferred(
+    r"(?i)^[\W\d]*$|[:：(（]\W*$|\b(?:see|read|follow|refer|consult|check|use|import|load|per|(?:is|are) (?:in|at))\b"
+    "|参照|参考|参见|详见|阅读|遵循|従|참고|참조"
+)
 
 
 class BrokenImport(Rule):
@@ -24,7 +30,8 @@ class BrokenImport(Rule):
     The file is missing, has an extension that is not imported, is more than four imports deep, or the
     path is broken by what touches it: punctuation is dropped only after `.md`, so `@package.json.`
     names a file that ends in a dot. Paths are relative to the file that holds the import.
-    `@mentions`, decorators and package names are not reported.
+    `@mentions`, decorators, package names and a file in a prohibition are not reported. A file that a sentence
+    only mentions, without sending Claude to it, is a note.
 
     The fix sets a malformed import apart with spaces. It is unsafe, because the file then starts to load.
     """
@@ -44,8 +51,12 @@ class BrokenImport(Rule):
         {"CLAUDE.md": "@docs/\n", "docs/style.md": "Be brief.\n"},
         {"CLAUDE.md": "@~/notes/style.md\n"},
         {"CLAUDE.md": "@docs/local-setup.md\n"},
+        {"CLAUDE.md": "A release changes @package.json.\n", "package.json": "{}\n"},
+        {"CLAUDE.md": "Never guess, see @package.json.\n", "package.json": "{}\n"},
     )
     valid = (
+        {"CLAUDE.md": "Never print @config.json.\n\nDo not read @gone.md\n", "config.json": "{}\n"},
+        {"CLAUDE.md": "@config.json: never read this file.\n", "config.json": "{}\n"},
         {"CLAUDE.md": "Ask @maria about @types/node, @chart.js/core and @pytest.mark.slow.\n"},
         {"CLAUDE.md": "Use @acme/ui (see @acme/ui/README.md) and @/lib/utils.ts here.\n"},
         {"CLAUDE.md": "Be brief, as (@docs/style.md) says.\n\n@docs/style.md\n", "docs/style.md": "Be brief.\n"},
@@ -63,14 +74,28 @@ class BrokenImport(Rule):
             is_meant = item.importer.path.lower().endswith(".md") and not item.mention.in_code
             if item.resolution is Resolution.FOUND or not is_meant or tree.resolve(item.target) in loaded:
                 continue
-            is_unseen = item.resolution in (Resolution.MISSING, Resolution.NOT_AN_IMPORT)
-            if is_unseen and (written := _existing_file(tree, item)):
-                problem = _malformed(tree, item, *written, loaded)
-            else:
-                problem = _missing(ledger, item) if item.resolution is Resolution.MISSING else _refused(item)
-            if problem:
+            if problem := _problem(ledger, item, loaded):
                 problems.setdefault((item.importer.path, problem.subject), problem)
         yield from problems.values()
+
+
+def _problem(ledger: Ledger, item: Import, loaded: set[str]) -> Problem | None:
+    tree, span = ledger.project.tree, item.mention.span
+    line = span.source.line_at(span.start)
+    before = _CLAUSE_END.split(span.source.text[max(line.start, span.start - 300) : span.start])[-1]
+    after = _CLAUSE_END.split(span.source.text[span.start : min(line.end, span.end + 300)])[0]
+    if PROHIBITION.search(before + after):
+        return None
+    is_unseen = item.resolution in (Resolution.MISSING, Resolution.NOT_AN_IMPORT)
+    if is_unseen and (written := _existing_file(tree, item)):
+        problem = _malformed(tree, item, *written, loaded)
+    elif item.resolution is Resolution.MISSING:
+        return _missing(ledger, item)
+    else:
+        problem = _refused(item)
+    # Chinese, Japanese and Korean may put the verb after the name.
+    is_attempt = _SENDS_THERE.search(before) or (not after.isascii() and _SENDS_THERE.search(after))
+    return problem._replace(severity=Severity.NOTE, fix=None) if problem and not is_attempt else problem
 
 
 def _existing_file(tree: Tree, item: Import) -> tuple[Span, str] | None:

@@ -24,6 +24,7 @@ class LargeImport(Rule):
     invalid = (
         {"CLAUDE.md": "See @docs/schema.md for the tables.\n", "docs/schema.md": _SCHEMA},
         {"CLAUDE.md": "Always follow @docs/schema.md here.\n", "docs/schema.md": _SCHEMA},
+        {"CLAUDE.md": "@ETHOS.md\n", "ETHOS.md": f"# Ethos\n\nThe principles of our work.\n{_SCHEMA}"},
     )
     valid = (
         {"CLAUDE.md": "See `docs/schema.md` for the tables.\n", "docs/schema.md": _SCHEMA},

@@ -19,6 +19,7 @@ from claude_lint.wording import plural
 
 _IN_HIDDEN_FOLDER = deferred(r"(?:^|/)\.(?!claude/AGENTS)\w+/")
 _SKILL = "---\ndescription: Sorts new reports.\n---\nRead each one.\n"
+_SERVER = '{"name": "kit", "mcpServers": {"mail": {"command": "mail-mcp"}}}\n'
 
 
 class NeverLoaded(Rule):
@@ -63,6 +64,7 @@ class NeverLoaded(Rule):
         },
     )
     valid = (
+        dict.fromkeys((".mcp.json", ".claude-plugin/plugin.json"), _SERVER),
         {".claude/skills/triage/SKILL.md": _SKILL, ".claude/skills/README.md": "Our skills.\n"},
         {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "Run the tests.\n"},
         {".claude/skills/triage/SKILL.md": _SKILL, ".claude/commands/triage.md": "Use the triage skill.\n"},

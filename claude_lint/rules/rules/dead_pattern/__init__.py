@@ -7,13 +7,10 @@ from claude_lint.judgement.safety import frontmatter_fix
 from claude_lint.ledger import Entry
 from claude_lint.project.document import Document
 from claude_lint.project.edits import replace_string
-from claude_lint.regexes import deferred
 from claude_lint.rule import Context, Rule
-from claude_lint.rules.rules.dead_pattern.states import PatternTester, State, correction_of
+from claude_lint.rules.rules.dead_pattern.states import ONLY_A_FILE_TYPE, PatternTester, State, correction_of
 from claude_lint.syntax.patterns import MAX_WILDCARDS, Pattern, split_patterns
 from claude_lint.wording import listed, quoted
-
-_ONLY_A_FILE_TYPE = deferred(r"(?:\*\*/)?[^/]*\*[^/]*|\*\*/.*")
 
 
 def _rule(pattern: str, text: str = "Return JSON.") -> dict[str, str]:
@@ -25,8 +22,8 @@ class DeadPattern(Rule):
 
     Patterns are gitignore lines with braces. `./src/**` never matches, `\\` is not a separator, and `[id]`
     is a character class. Such a pattern is an error, and the fix corrects it. A pattern that merely
-    matches no file today is a warning if the whole rule is then dead. It is a note if it waits for a type of
-    file, if most rules are waiting, as in a starter kit, or if its folder has moved but another pattern still matches.
+    matches no file today is a warning if git shows that its files moved or went, or if the whole rule is dead.
+    It is a note if it waits for a type of file, or if most rules are waiting, as in a starter kit.
     A pattern for files that git ignores, or for a place where the rule forbids files, is not dead.
     """
 
@@ -36,7 +33,7 @@ class DeadPattern(Rule):
     is_silent_failure = True
     invalid = (
         *map(_rule, ("./src/api/**", "src\\api\\**", "src/api/[id]/**", "src/** lib/**", "lib/**", "!lib")),
-        *map(_rule, ("src/**, !src/api/**", "**/*.rs", "src/**/*, lib/api/**/*", "a*b*c*d*e")),
+        *map(_rule, ("src/**, !src/api/**", "**/*.rs", "a*b*c*d*e")),
         _rule("{a,b}" * 9 + ", x{a,b}" + "{c,d}" * 8),
         {f".claude/rules/{name}.md": f"---\npaths: {name}/**\n---\nBe brief.\n" for name in ("api", "web", "jobs")},
         _rule("./src/**/*.py, ./src/**/*.pyi"),
@@ -45,7 +42,7 @@ class DeadPattern(Rule):
     )
     valid = (
         *map(_rule, ("src/api/**/*", "**/*.py, !src/api/**/*", "**/*.{py,pyi}", "src/api/\\[id\\]/**")),
-        *map(_rule, ("**/*.py, **/*.pyi", "src/**/*.py, src/**/*.pyi", "src/**/*, lib/**/*")),
+        *map(_rule, ("**/*.py, **/*.pyi", "src/**/*.py, src/**/*.pyi", "src/**/*, lib/api/**/*")),
         _rule("src/*.py", "Modules do not belong directly in `src/`."),
         _rule("src/api/*.py", "`api/` 直下に置かない。"),
         {**_rule("**/generated/**, .env*"), ".gitignore": "generated/\n.env*\n"},
@@ -82,24 +79,28 @@ def _problems(tester: PatternTester, document: Document, entry: Entry) -> Iterat
         yield Problem(pattern.span, message, "simplify it", severity=Severity.NOTE)
     if malformed := by_state.get(State.MALFORMED):
         yield _malformed(tester, malformed, document, entry, is_partial=State.ALIVE in by_state)
-    if unmatched := by_state.get(State.UNMATCHED):
-        yield from _unmatched(tester, unmatched, entry, is_partial=len(by_state) > 1)
+    if by_state.keys() <= {State.OUTDATED, State.UNMATCHED} and by_state:
+        dead = [pattern for pattern in document.patterns if not pattern.text.startswith("!")]
+        yield _unmatched(dead, entry, is_partial=False, is_outdated=State.OUTDATED in by_state)
+    elif outdated := by_state.get(State.OUTDATED):
+        yield _unmatched(outdated, entry, is_partial=True, is_outdated=True)
 
 
 def _outcome(entry: Entry, is_partial: bool) -> str:
     return f"so this {entry.kind} never loads" + (" for those files" if is_partial else "")
 
 
-def _unmatched(tester: PatternTester, patterns: list[Pattern], entry: Entry, *, is_partial: bool) -> Iterator[Problem]:
-    if shown := [each for each in patterns if not is_partial or tester.has_moved(each.text, entry.base)]:
-        is_waiting = all(_ONLY_A_FILE_TYPE.fullmatch(each.text) for each in shown)
-        names = listed([quoted(each.text) for each in shown], last="or")
-        yield Problem(
-            shown[0].span,
-            f"no file matches {names}, {_outcome(entry, is_partial)}",
-            "correct or remove it" + (f"; patterns here are relative to {entry.base}/" if entry.base != "." else ""),
-            severity=Severity.NOTE if is_partial or is_waiting else None,
-        )
+def _unmatched(patterns: list[Pattern], entry: Entry, *, is_partial: bool, is_outdated: bool) -> Problem:
+    names = listed([quoted(each.text) for each in patterns], last="or")
+    problem = Problem(
+        patterns[0].span,
+        f"no file matches {names}{' any more' if is_outdated else ''}, {_outcome(entry, is_partial)}",
+        "correct or remove it" + (f"; patterns here are relative to {entry.base}/" if entry.base != "." else ""),
+    )
+    if is_outdated:
+        return problem._replace(label="git shows that its files moved or went", severity=Severity.WARNING)
+    is_waiting = all(ONLY_A_FILE_TYPE.fullmatch(each.text) for each in patterns)
+    return problem._replace(severity=Severity.NOTE) if is_waiting else problem
 
 
 def _negations(tester: PatternTester, document: Document, entry: Entry) -> Iterator[Problem]:

@@ -2,14 +2,17 @@
 
 import re
 from enum import Enum, auto
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from claude_lint.project import Project
 from claude_lint.regexes import deferred
 from claude_lint.syntax.patterns import FileIndex, PathScope, expand_braces, is_too_complex
+from claude_lint.tree import history
 from claude_lint.tree.ignore import gitignore_covers
 
+ONLY_A_FILE_TYPE = deferred(r"(?:\*\*/)?[^/]*\*[^/]*|\*\*/.*")
 # Why a pattern cannot match what it seems to, and how it was meant.
 _MISTAKES = (
     (r"^\[(.*[*/].*)\]$", r"\1", "the brackets are part of the pattern, because the list is not valid YAML"),
@@ -36,6 +39,8 @@ class State(Enum):
     MALFORMED = auto()
     EXCUSED = auto()
     """It is meant to match nothing in a fresh checkout."""
+    OUTDATED = auto()
+    """It matches only files that git has seen move or go."""
     UNMATCHED = auto()
 
 
@@ -79,8 +84,10 @@ class PatternTester:
         # A correction is certain where it finds a file. A leading `./` is wrong whatever files there are.
         if pattern.startswith("./") or self.is_alive(correction_of(pattern).meant, base):
             return State.MALFORMED
-        is_excused = self._is_for_ignored_files(pattern, base) or _is_guard(pattern, body)
-        return State.EXCUSED if is_excused else State.UNMATCHED
+        if self._is_for_ignored_files(pattern, base) or _is_guard(pattern, body):
+            return State.EXCUSED
+        is_outdated = not ONLY_A_FILE_TYPE.fullmatch(pattern) and any(self._former_files.matching(pattern, base))
+        return State.OUTDATED if is_outdated else State.UNMATCHED
 
     def is_alive(self, patterns: str, base: str) -> bool:
         if (patterns, base) not in self._known:
@@ -98,20 +105,14 @@ class PatternTester:
         samples = (re.sub(r"\*+|\?", "x", line.replace("**/", "")) for line in expand_braces(pattern)[:5])
         return any(gitignore_covers(self._tree, self._tree.join(base, sample.lstrip("/"))) for sample in samples)
 
-    def has_moved(self, pattern: str, base: str) -> bool:
-        """Whether it would match if its folder were looked for elsewhere."""
-        parent, _, name = _fixed_folder(pattern).rpartition("/")
-        rest = pattern.lstrip("/").removeprefix(parent).lstrip("/")
-        is_gone = bool(name) and not self._tree.is_folder(self._folder_of(pattern, base))
-        return is_gone and self.is_alive(f"**/{rest}", base)
-
-    def _folder_of(self, pattern: str, base: str) -> str:
-        return self._tree.join(base, _fixed_folder(pattern) or ".")
+    @cached_property
+    def _former_files(self) -> FileIndex:
+        return FileIndex(list(history.former_files(self._tree.root, self._tree.head())))
 
     def _finds_a_file(self, pattern: str, base: str) -> bool:
         if any(next(index.matching(pattern, base), None) for index in self._indexes):
             return True
         # What lies in an ignored folder or a submodule is not listed, but can be read.
-        folder = self._folder_of(pattern, base)
+        folder = self._tree.join(base, _fixed_folder(pattern) or ".")
         is_unlisted = self._tree.is_folder(folder) and not self._indexes[0].below(folder).paths
         return folder != base and is_unlisted and not pattern.startswith(("./", "../"))
