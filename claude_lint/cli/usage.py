@@ -1,11 +1,10 @@
 """`claude-lint usage`."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,7 @@ from click.core import ParameterSource
 
 from claude_lint.cli.output import emit, notify, wants_colour
 from claude_lint.cli.shared import output_options, pass_options, project_options
+from claude_lint.cli.since import moment
 from claude_lint.engine.options import Options
 from claude_lint.errors import LintError
 
@@ -25,19 +25,10 @@ if TYPE_CHECKING:
     from claude_lint.usage.timeline import Session
 
 
-def _moment(_context: click.Context, _option: click.Parameter, text: str) -> datetime:
-    try:
-        if span := re.fullmatch(r"(\d{1,4})([dw]?)", text.strip()):
-            return datetime.now(UTC) - timedelta(days=int(span[1]) * (7 if span[2] == "w" else 1))
-        return datetime.fromisoformat(text.strip()).astimezone(UTC)
-    except (ValueError, OverflowError, OSError):
-        raise click.BadParameter("give a date such as 2026-11-01, or a number of days such as 90d") from None
-
-
 @click.command()
 @click.argument("path", required=False, type=click.Path(readable=False))
 @click.option(
-    "--since", default="30d", show_default=True, callback=_moment, metavar="WHEN", help="A date, or a number of days."
+    "--since", default="30d", show_default=True, callback=moment, metavar="WHEN", help="A date, or a number of days."
 )
 @click.option("--all", "everywhere", is_flag=True, help="Cover every project, and advise for your own settings.")
 @click.option("--apply", is_flag=True, help="Ask about each advised setting, and write those that you accept.")
