@@ -70,7 +70,8 @@ class Model(NamedTuple):
     @property
     def compact_window(self) -> int:
         """What `autoCompactWindow` is, where nothing sets it."""
-        return EARLY_WINDOW if self.version in _COMPACTING_EARLY.get(self.family, ()) else self.window
+        is_early = self.version in _COMPACTING_EARLY.get(self.family, ())
+        return min(self.window, EARLY_WINDOW) if is_early else self.window
 
     @property
     def tokenizer(self) -> str:

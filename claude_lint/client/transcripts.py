@@ -32,6 +32,8 @@ BOOKKEEPING = (
 )
 """Types of line that say nothing about use, or only repeat what other lines say."""
 UNSENT_ATTACHMENTS = ("prompt_snapshot", "command_permissions")
+NOTICES = ("edited_text_file", "diagnostics", "task_reminder", "todo_reminder")
+"""Attachments that are no use of anything, whatever they name."""
 PRINTING_EVENTS = ("SessionStart", "UserPromptSubmit")
 """At these, a hook's plain output reaches the model."""
 NESTED_AGENTS_HOOK = "tool.call"
@@ -51,6 +53,7 @@ CONNECTOR_PREFIX, PLUGIN_SERVER_PREFIX = "claude_ai_", "plugin_"
 CACHE_SECONDS, LONG_CACHE_SECONDS = 300, 3_600
 CACHE_VARIABLES = ("FORCE_PROMPT_CACHING_5M", "CLAUDE_CODE_PROMPT_CACHE_TTL")
 """These beat the settings for the cache's lifetime."""
+NO_COMPACTION_VARIABLES = ("DISABLE_AUTO_COMPACT", "DISABLE_COMPACT")
 COMPACTION_BUFFER = 33_000
 """Compaction begins this many tokens short of the window."""
 SHELL_PREVIEW_CHARS = 2_250

@@ -1,9 +1,8 @@
 """The transcripts and the ledger, side by side."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from claude_lint.client import transcripts as client
 from claude_lint.client.extensions import BUILT_IN_AGENTS
@@ -17,14 +16,12 @@ from claude_lint.usage.hooks import hook_uses
 from claude_lint.usage.items import Item, find_items, mean_carried
 from claude_lint.usage.settings import Fragment, combined, merged, stored_settings
 from claude_lint.usage.tally import Tally
-from claude_lint.usage.timeline import Key, Spend, added
+from claude_lint.usage.timeline import Key, Spend, added, ranked
 
 ENOUGH_SESSIONS = 10
 THIS_PROJECT = "this project"
 _NEARLY_ALL = 0.8
 _FEWEST_FOR_A_SHARE = 5
-
-Name = TypeVar("Name")
 
 
 class Remedy(NamedTuple):
@@ -72,24 +69,20 @@ class Account:
     def sources(self) -> dict[Key, Spend]:
         """By kind and name. They add up to all input."""
         parts = self.tally.parts
-        sources = _ranked(((kind, name), spend) for (kind, name, _), spend in parts.items())
+        sources = ranked(((kind, name), spend) for (kind, name, _), spend in parts.items())
         if startup := sources.get(("startup", "")):
             # A hook has its own row already.
             own = (e for e in self.ledger.entries if e.origin.scope is Scope.PROJECT and e.kind is not Kind.HOOK)
             tokens = self.tally.carried[None].tokens * total(entry for entry in own if entry.is_fixed)
             share = min(1, tokens / (startup.tokens or 1))
             sources["startup", THIS_PROJECT], sources["startup", ""] = startup.times(share), startup.times(1 - share)
-        return _ranked([*sources.items(), *((("subagent", name), each) for name, each in self.tally.subagents.items())])
-
-    @property
-    def kinds(self) -> dict[str, Spend]:
-        return _ranked((kind, spend) for (kind, _), spend in self.sources.items())
+        return ranked([*sources.items(), *((("subagent", name), each) for name, each in self.tally.subagents.items())])
 
     @property
     def files(self) -> dict[str, Spend]:
         """Read or mentioned with `@`, in main conversations."""
         read = ((path, spend) for (_, name, path), spend in self.tally.parts.items() if path and name in ("Read", "@"))
-        return _ranked((self._shown(self.tally.path_of(path)), spend) for path, spend in read)
+        return ranked((self._shown(self.tally.path_of(path)), spend) for path, spend in read)
 
     @property
     def programs(self) -> dict[str, Spend]:
@@ -102,7 +95,7 @@ class Account:
 
     def _details(self, tools: tuple[str, ...]) -> dict[str, Spend]:
         parts = self.tally.parts.items()
-        return _ranked((detail or "(other)", spend) for (_, name, detail), spend in parts if name in tools)
+        return ranked((detail or "(other)", spend) for (_, name, detail), spend in parts if name in tools)
 
     def _shown(self, path: str) -> str:
         in_home = self.tree.label(path)
@@ -168,11 +161,3 @@ class Account:
 
 def _seen_in(items: Iterable[Item]) -> int:
     return sum(item.fixed_tokens or 0 for item in items if item.seen_tools is not None)
-
-
-def _ranked(spends: Iterable[tuple[Name, Spend]]) -> dict[Name, Spend]:
-    """Added up by name, the costliest first."""
-    sums: dict[Name, Spend] = defaultdict(Spend)
-    for name, spend in spends:
-        sums[name].add(spend)
-    return {name: spend for name, spend in sorted(sums.items(), key=lambda pair: -pair[1].dollars) if spend.tokens}

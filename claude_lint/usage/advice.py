@@ -1,28 +1,26 @@
 """What to change. Each kind of advice is one function, and each saving is that of its change alone."""
 
 import json
-import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from claude_lint.client import transcripts as client
 from claude_lint.client import variables
 from claude_lint.ledger.entry import Kind, total
-from claude_lint.ledger.features import switchable_features
 from claude_lint.project.agents import Agent
 from claude_lint.project.origin import Scope
 from claude_lint.source import Span
 from claude_lint.usage import replays
 from claude_lint.usage.account import Account, Remedy
+from claude_lint.usage.in_force import stopping_compaction, variable
 from claude_lint.usage.items import feature_items
 from claude_lint.usage.settings import Fragment
-from claude_lint.usage.tally import CURRENT_VERSION
 from claude_lint.usage.timeline import Spend
 from claude_lint.wording import listed, plural
 
 _LEAST_SHARE = 0.02
-_NEARLY_AS_GOOD = 0.9
+_NEARLY_AS_GOOD = 0.85
 """A larger window loses less, so it wins if it saves this share of what the best one does."""
 _FEWEST_RUNS = 5
 
@@ -37,41 +35,46 @@ class Advice(NamedTuple):
     """Where to make it by hand."""
     is_free: bool = False
     """It gives up nothing that was used."""
-    is_unused: bool = False
-    """It turns off what was not used, which is worth saying however little that saves."""
 
 
 def advise(account: Account) -> list[Advice]:
-    """The most valuable first."""
-    kinds = (_window, _lifetimes, _never_used, _features, _shell_limit, _switches, _long_texts, _agents)
-    found = (advice for kind in kinds for advice in kind(account) if advice.saved.dollars > 0)
-    kept = (each for each in found if each.is_unused or account.share_of(each.saved) >= _LEAST_SHARE)
-    return sorted(kept, key=lambda advice: -advice.saved.dollars)
+    """The most valuable first. What was not used is worth turning off, however little that saves."""
+    kinds = (_window, _lifetimes, _shell_limit, _switches, _long_texts, _agents)
+    found = [advice for kind in kinds for advice in kind(account) if account.share_of(advice.saved) >= _LEAST_SHARE]
+    found += (advice for advice in _never_used(account) if advice.saved.dollars > 0)
+    return sorted(found, key=lambda advice: -advice.saved.dollars)
 
 
-def _setting(account: Account, key: str, value: object, advice: Advice, *stronger: str) -> Advice:
-    """`stronger` are the variables that would beat the setting. They may be the shell's, which no file can undo."""
+def _setting(key: str, value: object, advice: Advice, stronger: Sequence[str] = ()) -> Advice:
+    """`stronger` names what would beat the setting. That may be a variable of the shell's, which no file can undo."""
     change = f'"{key}": {json.dumps(value)}'
-    if found := [name for name in stronger if os.environ.get(name) or account.ledger.project.settings.variable(name)]:
-        return advice._replace(change=f"unset {listed(found)}, and set {change}", settings={})
+    if stronger:
+        return Advice(f"unset {listed(stronger)}, and set {change}", advice.saved, advice.gives_up)
     return advice._replace(change=change, settings={key: value, **advice.settings})
 
 
+def _those_set(account: Account, *names: str) -> list[str]:
+    return [name for name in names if variable(account.ledger, name)]
+
+
 def _window(account: Account) -> Iterator[Advice]:
-    settings, replayed = account.ledger.project.settings, account.tally.with_window
-    models = {name for each in settings.each("modelSettings") for name in each.members}
-    own = sorted(name for name in models if settings.get("modelSettings", name, "autoCompactWindow").number)
-    # What a window that is already set has saved since is not saved again.
-    is_set = own or settings.get("autoCompactWindow").number or settings.variable(variables.AUTO_COMPACT_WINDOW)
-    now = account.ledger.auto_compact_window
-    already = replayed[now] if is_set else Spend()
-    savings = {window: replayed[window].less(already) for window in replays.WINDOWS if window < now or not is_set}
-    if (best := max((saved.dollars for saved in savings.values()), default=0)) > 0:
-        window = max(window for window, saved in savings.items() if saved.dollars >= _NEARLY_AS_GOOD * best)
-        loss = f"{plural(savings[window].count, 'more compaction')}, and a summary loses detail"
+    tally, settings = account.tally, account.ledger.project.settings
+
+    def saved(window: int, is_long: bool) -> Spend:
+        """Beyond what today's window, which may be the default, would have."""
+        return tally.with_window[window, is_long].less(tally.with_window[tally.window, is_long])
+
+    # A longer lifetime gives up nothing, so detail is not given up for misses that it would spare.
+    spared = max(0, tally.with_lifetime[False, True].dollars)
+    worth = {window: saved(window, spared > 0).dollars for window in replays.WINDOWS if window < tally.window}
+    if (best := max(worth.values(), default=0)) > _LEAST_SHARE * (tally.input.dollars - spared):
+        window = max(window for window in worth if worth[window] >= _NEARLY_AS_GOOD * best)
+        loss = f"{plural(saved(window, False).count, 'more compaction')}, and a summary loses detail"
+        models = {name for each in settings.each("modelSettings") for name in each.members}
+        own = sorted(name for name in models if settings.get("modelSettings", name, "autoCompactWindow").value)
         by_model = {"modelSettings": {name: {"autoCompactWindow": window} for name in own}} if own else {}
-        advice = Advice("", savings[window], loss, by_model)
-        yield _setting(account, "autoCompactWindow", window, advice, variables.AUTO_COMPACT_WINDOW)
+        stronger = _those_set(account, variables.AUTO_COMPACT_WINDOW) + stopping_compaction(account.ledger)
+        yield _setting("autoCompactWindow", window, Advice("", saved(window, False), loss, by_model), stronger)
 
 
 def _lifetimes(account: Account) -> Iterator[Advice]:
@@ -82,11 +85,14 @@ def _lifetimes(account: Account) -> Iterator[Advice]:
         if account.ledger.project.settings.get(key).string != value:
             pauses = saved.count if was_long else 0
             loss = f"the cache after {plural(pauses, 'pause')}, which is counted" if pauses else "nothing"
-            yield _setting(account, key, value, Advice("", saved, loss, is_free=not pauses), *client.CACHE_VARIABLES)
+            advice = Advice("", saved, loss, is_free=not pauses)
+            yield _setting(key, value, advice, _those_set(account, *client.CACHE_VARIABLES))
 
 
 def _never_used(account: Account) -> Iterator[Advice]:
-    return (_turning_off(account, remedy) for remedy in account.remedies)
+    yield from (_turning_off(account, remedy) for remedy in account.remedies)
+    features = [item for item in feature_items(account.ledger, account.tally) if item.is_idle]
+    yield _turning_off(account, account.remedy_for(features), "built-in ")
 
 
 def _turning_off(account: Account, remedy: Remedy, whose: str = "") -> Advice:
@@ -94,25 +100,14 @@ def _turning_off(account: Account, remedy: Remedy, whose: str = "") -> Advice:
     what = listed([plural(count, f"unused {whose}{kind}") for kind, count in counts.items()], 9)
     is_free = not account.has_too_few_sessions
     loss = "nothing that was used" + ("" if is_free else ", but these sessions are too few to tell")
-    return Advice(f"turn off {what}", remedy.saved, loss, remedy.settings, is_free=is_free, is_unused=True)
-
-
-def _features(account: Account) -> Iterator[Advice]:
-    features = switchable_features(account.ledger)
-    items = list(feature_items(account.ledger, account.tally, features))
-    yield _turning_off(account, account.remedy_for([item for item in items if item.is_idle]), "built-in ")
-    # No transcript can show that the others were not needed.
-    counted = {key for item in items for key in item.turn_off or ()}
-    for feature in (feature for feature in features if counted.isdisjoint(feature.settings)):
-        saved = account.tally.offered.get(CURRENT_VERSION, Spend()).times(feature.tokens)
-        yield Advice(f"turn off {feature.name}", saved, feature.gives_up, feature.settings)
+    return Advice(f"turn off {what}", remedy.saved, loss, remedy.settings, is_free=is_free)
 
 
 def _shell_limit(account: Account) -> Iterator[Advice]:
     saved, now = account.tally.with_shell_limit, account.ledger.project.settings.get("bashOutputMaxChars").number
     if not now or now > replays.SHELL_LIMIT:
         loss = f"{plural(saved.count, 'long output')} would arrive as a preview and a path"
-        yield _setting(account, "bashOutputMaxChars", replays.SHELL_LIMIT, Advice("", saved, loss))
+        yield _setting("bashOutputMaxChars", replays.SHELL_LIMIT, Advice("", saved, loss))
 
 
 def _switches(account: Account) -> Iterator[Advice]:

@@ -107,10 +107,10 @@ def miss_between(before: Request, request: Request) -> Miss | None:
     lost = before.read + before.written - request.read
     if lost < _LEAST_MISS or request.written < _LEAST_MISS or request.follows_compaction:
         return None
-    if request.time - before.time > (LONG_CACHE_SECONDS if before.is_long_lived else CACHE_SECONDS):
-        cause = "idle"
-    elif request.model != before.model:
+    if request.model != before.model:  # even after a pause, since no lifetime would have kept that cache
         cause = "model"
+    elif request.time - before.time > (LONG_CACHE_SECONDS if before.is_long_lived else CACHE_SECONDS):
+        cause = "idle"
     else:
         cause = "effort" if request.effort != before.effort else "other"
     return Miss(cause, min(lost, request.written))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from claude_lint.ledger import Entry, Ledger
 from claude_lint.ledger.sources.hooks import HookRun
+from claude_lint.project.origin import Scope
 from claude_lint.usage.tally import Tally
 from claude_lint.usage.timeline import Spend
 
@@ -22,7 +23,12 @@ class HookUse(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.entry.name if self.entry else f"{self.event}: (not in today's settings)"
+        """A personal hook's command may hold a token, so its line stands for it."""
+        if not self.entry:
+            return f"{self.event}: (not in today's settings)"
+        if self.entry.origin.scope in (Scope.USER, Scope.LOCAL):
+            return f"{self.event}: line {self.entry.span.line} of your {self.entry.origin} configuration"
+        return self.entry.name
 
 
 def hook_uses(ledger: Ledger, tally: Tally) -> Iterator[HookUse]:

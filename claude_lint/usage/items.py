@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from claude_lint.client import transcripts as client
 from claude_lint.ledger import Entry, Ledger, When
 from claude_lint.ledger.entry import Cause, Kind, total
-from claude_lint.ledger.features import Feature
+from claude_lint.ledger.features import switchable_features
 from claude_lint.project.mcp import tool_prefix
 from claude_lint.project.origin import CLIENT, Origin, Scope
 from claude_lint.usage.tally import CURRENT_VERSION, Sighting, Tally, Uses, server_name
@@ -48,11 +48,11 @@ def find_items(ledger: Ledger, tally: Tally) -> list[Item]:
     return [*parts, *seen, *_plugins(ledger, parts), *_on_demand(ledger, tally)]
 
 
-def feature_items(ledger: Ledger, tally: Tally, features: list[Feature]) -> Iterator[Item]:
+def feature_items(ledger: Ledger, tally: Tally) -> Iterator[Item]:
     """Claude Code's own tools and skills, where a session had them: older versions have fewer."""
     called = set[str]().union(*tally.tools.values())
     sizes = {entry.name: entry.known_tokens for entry in ledger.client_entries() if entry.kind is Kind.SKILL}
-    for feature in features:
+    for feature in switchable_features(ledger):
         for name, value in feature.settings.get("skillOverrides", {}).items():
             item = Item("skill", name, _uses(tally, "skill", name), sizes.get(name, 0), origin=CLIENT)
             yield _offered(tally, item._replace(turn_off={"skillOverrides": {name: value}}), ("skill", name))

@@ -13,7 +13,7 @@ from claude_lint.client import transcripts as client
 from claude_lint.client.mcp import TOOL_PREFIX
 from claude_lint.usage import lines
 from claude_lint.usage.lines import DAMAGE, Attachment, Block, Input, Line, Message, decode
-from claude_lint.usage.timeline import HookOutput, Offer, Part, Request, Session, Timeline, Use, UseKind
+from claude_lint.usage.timeline import Offer, Part, Request, Session, Timeline, Use, UseKind
 
 _BOOKKEEPING = tuple(f'{{"type":"{kind}"'.encode() for kind in client.BOOKKEEPING)
 _MAX_MENTIONS = 50_000
@@ -25,8 +25,8 @@ _NOTIFICATION = re.compile(r"<task-notification>.{0,300}?<tool-use-id>([\w-]+)<"
 _MARKDOWN_PATH = re.compile(r"(?<![\w./-])[\w./-]+\.md\b")
 _NESTED_FILE = re.compile(r"^Contents of (.+):$", re.MULTILINE)
 # Whatever these do not follow is left unnamed, since a word in the wrong place could be a secret.
-_WORD = r"""(?:"[^"\\`(]*"|'[^']*'|[^\s"'`()\\;&|<>])+"""
-_PREAMBLE = rf"#[^\n]*\n|(?:cd|export|set|source)(?: +{_WORD})+ *(?:&&|;|\n)|\w+={_WORD}(?: *(?:&&|;))?(?=\s)|\("
+_WORD = r"""(?:"[^"\\`(]*"|'[^']*'|\$\{\w+\}|[^\s"'`(){\\;&|<>])+"""
+_PREAMBLE = rf"#[^\n]*\n|(?:cd|echo|export|set|source)(?: +{_WORD})+ *(?:&&|;|\n)|\w+={_WORD}(?: *(?:&&|;))?(?=\s)|\("
 _PROGRAM = re.compile(rf"(?:\s*(?:{_PREAMBLE}))*\s*(?:[\w.~/-]*/)?([\w.+-]{{1,40}})(?![^\s;])")
 
 
@@ -90,8 +90,8 @@ class _Reader:
         agent_id = agent_id or (line.agent_id or "inline" if line.is_sidechain else "")
         match line.type:
             case "assistant" | "user" | "attachment":
-                if not agent_id:
-                    self.session.id, self.session.version = line.session_id or self.session.id, line.version
+                # Older versions put a subagent's file beside its session's, and only this id joins them.
+                self.session.id, self.session.version = line.session_id or self.session.id, line.version
                 self._thread(agent_id).take(line)
                 self.session.understood += 1
             case "progress":
@@ -267,7 +267,7 @@ class _Thread:
         elif attachment.type.startswith("hook_"):
             self._hook(attachment, text)
             return
-        elif not self._list(attachment):
+        elif not self._list(attachment) and attachment.type not in client.NOTICES:
             self._reader.note_mentions(data)
         self._parts.append(part)
 
@@ -279,11 +279,9 @@ class _Thread:
         texts = _texts_of(attachment)
         if rendered and len(texts) < 2:
             texts = [rendered.removeprefix("<system-reminder>\n").removesuffix("\n</system-reminder>")]
-        for index, text in enumerate(filter(None, texts)):
+        for text in filter(None, texts):
             own = label or (self._adding_hooks.pop(0) if self._adding_hooks else "")
-            self._parts.append(Part("hook", attachment.hook_event, own, len(text.encode())))
-            output = HookOutput(f"{self._line.uuid} {index}", self._time, attachment.hook_event, own, text)
-            self._session.hooks.append(output)
+            self._parts.append(Part("hook", attachment.hook_event, own, len(text.encode()), text))
 
     def _list(self, attachment: Attachment) -> bool:
         """Whether it is a listing."""

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from math import inf
 
 from msgspec.structs import replace
 
 from claude_lint.client import transcripts as client
-from claude_lint.client.models import CACHE_WRITE_FACTOR, LONG_CACHE_WRITE_FACTOR, OUTPUT_FACTOR
+from claude_lint.client.models import OUTPUT_FACTOR
 from claude_lint.usage.attribution import miss_between
 from claude_lint.usage.timeline import Part, Request, Spend
 
@@ -23,50 +24,52 @@ READ_BACK = 0.5
 def with_window(requests: list[Request], window: int) -> Spend:
     """Its count is of the added compactions. Those that really happened still do."""
     saved, limit = Spend(), window - client.COMPACTION_BUFFER
-    startup = requests[0].size
-    dropped = 0
+    startup, dropped = requests[0].size, 0
     for before, request in pairwise(requests):
-        startup = min(startup, request.size)
+        if request.size < startup:
+            startup = request.size
+        if request.follows_compaction or not (dropped or request.size >= limit):
+            dropped = 0
+            continue
         after = startup + SUMMARY_TOKENS + REREAD_TOKENS
-        dropped = 0 if request.follows_compaction else dropped and max(0, min(dropped, request.size - after))
-        growth = max(0, request.size - before.size)
-        if request.size - dropped >= limit and before.size - dropped > after and not request.follows_compaction:
+        dropped = max(0, min(dropped, request.size - after))
+        if request.size - dropped >= limit and before.size - dropped > after:
             # The summary is asked for with the old history, and the next request is cached anew.
             history = before.size - dropped
             anew = request.cost_of(history) + (after - min(startup, SHARED_TOKENS)) * request.write_price
             anew += SUMMARY_TOKENS * OUTPUT_FACTOR * request.input_price
             saved.add(Spend(-history * request.counts, -anew, request.counts))
-            dropped = max(0, request.size - growth - after)
-        if dropped:
-            saved.tokens += dropped * request.counts
-            saved.dollars += request.cost_of(startup + dropped) - request.cost_of(startup)
+            dropped = max(0, min(before.size, request.size) - after)
+        saved.tokens += dropped * request.counts
+        saved.dollars += request.cost_of(startup + dropped) - request.cost_of(startup)
     return saved
 
 
-def with_long_cache(requests: list[Request]) -> Spend:
-    """Its count is of the misses that are spared."""
-    saved = Spend()
-    for before, request in zip([None, *requests], requests, strict=False):
-        if not request.is_long_lived:
-            is_bridged = before and client.CACHE_SECONDS < request.time - before.time <= client.LONG_CACHE_SECONDS
-            miss = miss_between(before, request) if before and is_bridged else None
-            kept = miss.tokens if miss and before and before.model == request.model else 0
-            surcharge = request.input_price * (LONG_CACHE_WRITE_FACTOR - CACHE_WRITE_FACTOR)
-            saved.dollars += kept * (request.write_price - request.read_price) - (request.written - kept) * surcharge
-            saved.count += bool(kept) and request.counts
-    return saved
+def with_lifetime(requests: list[Request], *, is_long: bool) -> tuple[list[Request], Spend]:
+    """The requests as they would have been, and the saving. Its count is of the misses that are spared or added."""
+    replayed, saved = list(requests), Spend()
+    for index, request in enumerate(requests):
+        if request.is_long_lived != is_long:
+            kept = _kept_by_lifetime(requests[index - 1] if index else None, request, is_long=is_long)
+            replayed[index] = _reading_more(request, kept, is_long_lived=is_long)
+            saved.add(Spend(0, request.dollars - replayed[index].dollars, bool(kept and index and request.counts)))
+    return replayed, saved
 
 
-def with_short_cache(requests: list[Request]) -> Spend:
-    """Its count is of the added misses. A first request is taken to find nothing cached."""
-    saved = Spend()
-    for before, request in zip([None, *requests], requests, strict=False):
-        if request.is_long_lived:
-            lost = 0 if before and request.time - before.time <= client.CACHE_SECONDS else request.read
-            price = request.input_price * CACHE_WRITE_FACTOR
-            saved.dollars += request.written * (request.write_price - price) - lost * (price - request.read_price)
-            saved.count += bool(lost and before) and request.counts
-    return saved
+def _kept_by_lifetime(before: Request | None, request: Request, *, is_long: bool) -> int:
+    """Tokens that it would also have read from the cache, or, below zero, not have found there."""
+    pause = request.time - before.time if before else inf
+    if pause <= client.CACHE_SECONDS:
+        return 0
+    if not is_long:
+        return -request.read
+    miss = miss_between(before, request) if before and pause <= client.LONG_CACHE_SECONDS else None
+    return miss.tokens if miss and miss.cause != "model" else 0
+
+
+def _reading_more(request: Request, tokens: int, **changes: object) -> Request:
+    """With these tokens read from the cache, and not written to it."""
+    return replace(request, read=request.read + tokens, written=request.written - tokens, **changes)
 
 
 def on_one_model(requests: list[Request]) -> Iterator[tuple[str, Spend]]:
@@ -79,8 +82,7 @@ def on_one_model(requests: list[Request]) -> Iterator[tuple[str, Spend]]:
         if skill:
             miss = miss_between(before, request)
             kept = miss.tokens if miss and miss.cause == "model" else 0
-            replayed = replace(request, read=request.read + kept, written=request.written - kept)
-            replayed.input_price, replayed.read_price = home.input_price, home.read_price
+            replayed = _reading_more(request, kept, input_price=home.input_price, read_price=home.read_price)
             if home.counts and request.counts:
                 yield skill, Spend(0, request.dollars - replayed.dollars, bool(kept))
             if is_switch and before is not home:

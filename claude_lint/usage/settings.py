@@ -6,7 +6,6 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from claude_lint.engine.writer import write_files
 from claude_lint.errors import LintError, UnreadableError
 from claude_lint.finding import Edit, apply_edits
 from claude_lint.project.origin import Origin, Scope
@@ -44,6 +43,8 @@ def stored_settings(tree: Tree, path: str) -> Source:
 
 
 def write_settings(tree: Tree, path: str, fragment: Fragment) -> None:
+    from claude_lint.engine.writer import write_files
+
     source = stored_settings(tree, path)
     root, name = tree.root, tree.resolve(path) or path
     if tree.is_outside(path):  # the user's own file, which is often a link into their dotfiles
@@ -70,7 +71,10 @@ def _edits(node: Node, wanted: Any, step: str) -> Iterator[Edit]:
         held = json.loads(node.span.text)
         yield _appending(node, [("", value) for value in wanted if value not in held], step)
     else:
-        yield Edit(node.span, _written(wanted, step, node.span.source.newline + _indent_of(node)))
+        span, text = node.span, _written(wanted, step, node.span.source.newline + _indent_of(node))
+        if span.text[0] == text[0] != '"' and span.text[1:-1].isspace():  # The space in an empty container stays.
+            span, text = span.source.span(span.start + 1, span.start + 1), text[1:-1].rstrip()
+        yield Edit(span, text)
 
 
 def _appending(container: Node, new: list[tuple[str, Any]], step: str) -> Edit:

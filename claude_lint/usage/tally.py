@@ -17,6 +17,7 @@ from claude_lint.ledger import Ledger
 from claude_lint.project.mcp import tool_prefix
 from claude_lint.usage import replays
 from claude_lint.usage.attribution import carrying, charges, miss_between
+from claude_lint.usage.in_force import window_in_force
 from claude_lint.usage.timeline import Key, Request, Session, Spend, Timeline, Use, added
 
 COSTLIEST_SESSIONS = 5
@@ -105,7 +106,9 @@ class Tally:
         """Known names that stand in what was not understood."""
         self.is_partial = False
 
-        self.with_window = {window: Spend() for window in (*replays.WINDOWS, ledger.auto_compact_window)}
+        self.window = window_in_force(ledger)
+        self.with_window: dict[tuple[int, bool], Spend] = defaultdict(Spend)
+        """By window, and whether the cache is first made long-lived."""
         self.with_lifetime: dict[tuple[bool, bool], Spend] = defaultdict(Spend)
         """By whether it is for subagents, and whether it is the long one."""
         self.latest: dict[bool, tuple[float, bool]] = {}
@@ -123,13 +126,8 @@ class Tally:
         self.sessions += is_new
         for key in {self._add_use(use) for use in session.uses if self._counts(use.time, use.id, use.kind, use.name)}:
             self.uses[key].sessions += is_new
-        for output in session.hooks:
-            if self._counts(output.time, output.id):
-                outputs = self.hooks[output.event, output.label]
-                outputs.runs += 1
-                outputs.chars += len(output.text)
-                outputs.longest = max(outputs.longest, output.text, key=len)
-        for key in set[Key]().union(*(self._add_timeline(timeline, session.version) for timeline in timelines)):
+        is_current = _numbers_in(session.version) >= _numbers_in(recording()["client"])
+        for key in set[Key]().union(*(self._add_timeline(timeline, is_current) for timeline in timelines)):
             self.offered[key].count += is_new
             self.listed.add(key[0])
             self._names.add(server_name(key[1]))
@@ -159,26 +157,32 @@ class Tally:
         uses.count, uses.last = uses.count + 1, max(uses.last, use.time)
         return key
 
-    def _add_timeline(self, timeline: Timeline, version: str) -> set[Key]:
+    def _add_timeline(self, timeline: Timeline, is_current: bool) -> set[Key]:
         """Returns what it offered."""
         requests, agent = timeline.requests, timeline.agent
         whole = added([self._price(request) for request in requests if self._counts(request.time, "", request.id)])
         self.input.add(whole)
         self.tools[agent] |= timeline.tools
         self.compactions += sum([request.follows_compaction and request.counts for request in requests])
+        for part in [part for request in requests if request.counts for part in request.parts if part.text]:
+            outputs = self.hooks[part.name, part.detail]
+            outputs.runs, outputs.chars = outputs.runs + 1, outputs.chars + len(part.text)
+            outputs.longest = max(outputs.longest, part.text, key=len)
         for before, request in pairwise(requests):
             if request.counts and (miss := miss_between(before, request)):
                 extra = miss.tokens * (request.write_price - request.read_price)
                 self.misses[miss.cause].add(Spend(miss.tokens, extra, 1))
         is_subagent, last = agent is not None, (requests[-1].time, requests[-1].is_long_lived)
         self.latest[is_subagent] = max(self.latest.get(is_subagent, last), last)
-        self.with_lifetime[is_subagent, True].add(replays.with_long_cache(requests))
-        self.with_lifetime[is_subagent, False].add(replays.with_short_cache(requests))
+        replayed = {is_long: replays.with_lifetime(requests, is_long=is_long) for is_long in (False, True)}
+        for is_long, (_, saved) in replayed.items():
+            self.with_lifetime[is_subagent, is_long].add(saved)
         if whole.count and agent:
             self.subagents[agent].add(Spend(whole.tokens, whole.dollars, 1))
         elif whole.count:
             self._add_main(requests, whole)
-        return self._add_offers(timeline, version)
+            self._add_windows(requests, replayed[True][0], is_current)
+        return self._add_offers(timeline, is_current)
 
     def _price(self, request: Request) -> Spend:
         name, price = self._price_of(request.model)
@@ -195,16 +199,24 @@ class Tally:
             self.parts[part.kind, part.name, part.detail].add(cost)
             if part.size > replays.SHELL_LIMIT and part.name == "Bash":
                 self.with_shell_limit.add(replays.with_shell_limit(part, request, cost))
-        sizes = [request.size for request in requests]
-        for window, saved in self.with_window.items():
-            if max(sizes) >= window - client.COMPACTION_BUFFER:
-                saved.add(replays.with_window(requests, window))
         for skill, saved in replays.on_one_model(requests):
             self.on_one_model[skill].add(saved)
-        growth = Growth(whole.dollars, requests[0].time, sizes)
+        growth = Growth(whole.dollars, requests[0].time, [request.size for request in requests])
         self.costliest = heapq.nlargest(COSTLIEST_SESSIONS, [*self.costliest, growth])
 
-    def _add_offers(self, timeline: Timeline, version: str) -> set[Key]:
+    def _add_windows(self, requests: list[Request], long_lived: list[Request], is_current: bool) -> None:
+        windows = [window for window in replays.WINDOWS if window < self.window]
+        # Where today's window was already the default, the session shows all that it does.
+        if not is_current or models.find_model(requests[-1].model).compact_window != self.window:
+            windows.append(self.window)
+        largest = max([request.size for request in requests])
+        for window in (window for window in windows if largest >= window - client.COMPACTION_BUFFER):
+            saved = replays.with_window(requests, window)
+            saved_then = saved if long_lived == requests else replays.with_window(long_lived, window)
+            self.with_window[window, False].add(saved)
+            self.with_window[window, True].add(saved_then)
+
+    def _add_offers(self, timeline: Timeline, is_current: bool) -> set[Key]:
         from_each, cached = carrying(timeline.requests)
         self.carried[timeline.agent].add(from_each[0])
         self.cached[timeline.agent] += cached
@@ -222,7 +234,7 @@ class Tally:
             offered.add(key)
         for prefix, sighting in sightings.items():
             self.servers[prefix] = max(self.servers.get(prefix, sighting), sighting, key=lambda each: each.time)
-        if timeline.agent is None and _numbers_in(version) >= _numbers_in(recording()["client"]):
+        if timeline.agent is None and is_current:
             self.offered[CURRENT_VERSION].add(in_front)
             offered.add(CURRENT_VERSION)
         return offered

@@ -1,13 +1,14 @@
 """What is kept of a session: its requests, and what was added between them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 
 from claude_lint.client.models import CACHE_WRITE_FACTOR, LONG_CACHE_WRITE_FACTOR
 
+Name = TypeVar("Name")
 Key = tuple[str, str]
 """A kind of thing, and its name."""
 UseKind = Literal["skill", "typed", "agent", "mcp", "server", "memory", "doc"]
@@ -24,6 +25,8 @@ class Part(Struct, gc=False):
     """The file that was read, the program that ran, the agent that reported, or the hook's label."""
     size: int = 0
     """In bytes."""
+    text: str = ""
+    """Only a hook's is kept."""
 
 
 class Request(Struct, gc=False):
@@ -96,24 +99,12 @@ class Use(Struct, gc=False):
     name: str
 
 
-class HookOutput(Struct, gc=False):
-    """Output that reached the model."""
-
-    id: str
-    time: float
-    event: str
-    label: str
-    """The hook's `statusMessage`, or else its command."""
-    text: str
-
-
 class Session(Struct):
     id: str
     skipped: Counter[str]
     version: str = ""
     timelines: list[Timeline] = []
     uses: list[Use] = []
-    hooks: list[HookOutput] = []
     mentions: set[str] = set()
     """Names in what was not understood, any of which may have been a use."""
     is_partial: bool = False
@@ -145,3 +136,11 @@ def added(spends: Iterable[Spend]) -> Spend:
     for spend in spends:
         whole.add(spend)
     return whole
+
+
+def ranked(spends: Iterable[tuple[Name, Spend]]) -> dict[Name, Spend]:
+    """Added up by name, the costliest first."""
+    sums: dict[Name, Spend] = defaultdict(Spend)
+    for name, spend in spends:
+        sums[name].add(spend)
+    return {name: spend for name, spend in sorted(sums.items(), key=lambda pair: -pair[1].dollars) if spend.tokens}

@@ -20,6 +20,7 @@ WANTED = {"a": 2, "p": {"deny": ["x", "é"]}}
             '{\n    "p": {\n        "deny": [\n            "x",\n            "é"\n        ]\n    },\n    "a": 2\n}\n',
         ),
         ('{"a": 0, "p": {"deny": ["é", "x"]}, "a": 1}', '{"a": 0, "p": {"deny": ["é", "x"]}, "a": 2}'),
+        ('{"a": 2, "p": {"deny": [\n\n]}}', '{"a": 2, "p": {"deny": [\n  "x",\n  "é"\n\n]}}'),
     ],
 )
 def test_only_what_is_wanted_changes_and_only_once(before, after):

@@ -47,6 +47,7 @@ def test_growth_that_no_text_explains_is_not_blamed_on_a_small_result():
         (request(50_000), request(55_000, 10_000, minute=6), ("idle", 40_000)),
         (request(50_000, is_long_lived=True), request(55_000, minute=6), ("other", 50_000)),
         (request(50_000), request(55_000, model="sonnet"), ("model", 50_000)),
+        (request(50_000), request(55_000, model="sonnet", minute=6), ("model", 50_000)),
         (request(50_000), request(55_000, effort="high"), ("effort", 50_000)),
         (request(50_000), request(30_000), ("other", 30_000)),
     ],
@@ -65,13 +66,14 @@ def test_a_compaction_pays_for_its_request_its_summary_and_reading_again():
 
 def test_a_long_cache_bridges_pauses_of_up_to_an_hour_and_pays_more_for_every_write():
     requests = [request(10_000), request(12_000, minute=30), request(12_000, minute=120)]
-    assert replays.with_long_cache(requests) == Spend(0, 10_000 * 11.5 - (10_000 + 2_000 + 12_000) * 7.5, 1)
+    _, saved = replays.with_lifetime(requests, is_long=True)
+    assert saved == Spend(0, 10_000 * 11.5 - (10_000 + 2_000 + 12_000) * 7.5, 1)
 
 
 def test_a_short_cache_is_lost_in_every_pause():
     times = ((10_000, 0, 0), (12_000, 10_000, 1), (12_000, 12_000, 30))
     requests = [request(*each, is_long_lived=True) for each in times]
-    assert replays.with_short_cache(requests) == Spend(0, 12_000 * 7.5 - 12_000 * 11.5, 1)
+    assert replays.with_lifetime(requests, is_long=False)[1] == Spend(0, 12_000 * 7.5 - 12_000 * 11.5, 1)
 
 
 def test_a_cut_output_is_sometimes_read_back_in_a_request_of_its_own():

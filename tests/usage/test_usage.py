@@ -391,6 +391,19 @@ def test_copies_of_a_transcript_are_one_session(session, usage):
     assert (report["sessions"], report["requests"], by_name(report)["x"]) == (1, 2, 1)
 
 
+def test_a_subagents_file_beside_its_sessions_is_no_session(session, usage):
+    session(reply(sessionId="s"))
+    session(reply(sessionId="s", isSidechain=True, agentId="a"), name="agent-a")
+    report = usage()
+    assert (report["sessions"], report["requests"], report["subagents"][0]["runs"]) == (1, 2, 1)
+
+
+def test_a_name_in_an_edited_file_is_no_use(repo, session, usage):
+    repo.write({".claude/skills/idle/SKILL.md": SKILL})
+    session(attached("edited_text_file", snippet='run("idle")'), reply())
+    assert never_used(usage()) == {"idle"}
+
+
 def test_transcripts_are_found_in_a_folder_of_any_name(repo, session, usage):
     folder = session(reply()).parent
     folder.rename(folder.with_name("work"))
@@ -480,6 +493,8 @@ def test_the_samples_sources_add_up(samples, usage):
         ("# why\ncd 'a; SECRET' && KEY=\"x SECRET\" npm test", "npm"),
         ("export KEY='x;SECRET y'; make", "make"),
         ("KEY=$(vault SECRET read) make", "(other)"),
+        ("KEY=${A:-x SECRET } make", "(other)"),
+        ('echo "== SECRET"; KEY=${HOME}/x git log', "git"),
         ("KEY=x\\ SECRET make", "(other)"),
         ("KEY=" + "a" * 100_000 + "(", "(other)"),
     ],
@@ -518,6 +533,15 @@ def test_context_that_several_hooks_added_goes_to_each(repo, session, usage):
     ]
 
 
+@pytest.mark.parametrize("form", ["text", "json", "html"])
+def test_a_personal_hook_is_named_by_its_line(repo, session, cli, form):
+    command = "news --token SECRET"
+    repo.write({LOCAL: json.dumps({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": command}]}]}})})
+    session(attached("hook_success", "news " * 900, hookEvent="SessionStart", command=command), reply())
+    printed = cli("usage", "--format", form).out
+    assert "SECRET" not in printed and LOCAL in printed
+
+
 def test_workers_give_the_same_answer_and_import_nothing_from_the_project(samples, repo, usage, monkeypatch):
     alone = usage("--since", "2020-01-01")
     repo.write({"multiprocessing.py": "raise SystemExit('the project was run')\n"})
@@ -547,8 +571,8 @@ def test_a_window_is_advised_until_it_is_set(repo, session, usage):
     [advice] = usage()["advice"]
     assert 150_000 <= advice["settings"]["autoCompactWindow"] <= 300_000 and not advice["is_free"]
     assert advice["file"] == LOCAL and "loses detail" in advice["gives_up"]
-    repo.write({LOCAL: '{"autoCompactWindow": 400000}'})
-    assert 0 < usage()["advice"][0]["dollars_saved"] < advice["dollars_saved"] / 2
+    repo.write({LOCAL: '{"autoCompactWindow": 300000}'})
+    assert 0 < usage()["advice"][0]["dollars_saved"] < advice["dollars_saved"]
     repo.write({LOCAL: '{"autoCompactWindow": 150000}'})
     assert usage()["advice"] == []
 
@@ -561,6 +585,57 @@ def test_a_setting_that_something_would_beat_is_not_written_in_vain(repo, sessio
     monkeypatch.setenv("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "900000")
     [advice] = usage()["advice"]
     assert advice["settings"] == {} and advice["change"].startswith("unset CLAUDE_CODE_AUTO_COMPACT_WINDOW")
+
+
+def test_what_todays_default_window_saves_is_not_claimed(repo, session, usage):
+    session(*conversation(*LONG))
+    [by_default], [without] = usage()["advice"], usage("--model", "claude-opus-5")["advice"]
+    repo.write({LOCAL: '{"autoCompactWindow": 400000}'})
+    assert usage()["advice"] == [by_default] and by_default["dollars_saved"] < without["dollars_saved"] / 2
+
+
+def test_nothing_is_taken_off_for_a_default_that_the_session_already_had(session, usage):
+    path = session(*conversation(*LONG, model="claude-opus-5-6", version="2.1.40"))
+    [older] = usage()["advice"]
+    path.write_text(path.read_text().replace("2.1.40", "2.1.400"))
+    assert usage()["advice"][0]["tokens_saved"] > 2 * older["tokens_saved"]
+
+
+def test_no_window_is_advised_that_is_not_below_todays(repo, session, usage, monkeypatch):
+    session(*conversation(*LONG))
+    assert advised(usage("--model", "claude-sonnet-4-6")).get("autoCompactWindow", 0) < 200_000
+    with monkeypatch.context() as shell:
+        shell.setenv("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "150000")
+        assert usage()["advice"] == []
+    repo.write({LOCAL: '{"modelSettings": {"opus": {"autoCompactWindow": 150000}}}'})
+    assert usage()["advice"] == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "state", "name"),
+    [
+        ({"autoCompactEnabled": False}, {}, "autoCompactEnabled"),
+        ({}, {"autoCompactEnabled": False}, "autoCompactEnabled"),
+        ({"env": {"DISABLE_AUTO_COMPACT": "1"}}, {}, "DISABLE_AUTO_COMPACT"),
+    ],
+)
+def test_no_window_is_written_while_compaction_is_off(repo, home, session, usage, settings, state, name):
+    session(*conversation(*LONG))
+    repo.write({LOCAL: json.dumps(settings)})
+    write_files(home, {".claude.json": json.dumps(state)})
+    [advice] = usage()["advice"]
+    assert advice["settings"] == {} and advice["change"].startswith(f"unset {name}, and set")
+
+
+def test_detail_is_not_given_up_for_misses_that_a_longer_lifetime_spares(session, usage):
+    session(*conversation(*range(20_000, 140_000, 4_000), minutes=10))
+    assert advised(usage()) == {"promptCacheTtl": "1h"}
+
+
+def test_yes_does_not_take_a_lifetime_that_a_variable_would_beat(session, usage, monkeypatch):
+    session(*conversation(*range(20_000, 40_000, 2_000), minutes=10))
+    monkeypatch.setenv("FORCE_PROMPT_CACHING_5M", "1")
+    assert [(each["settings"], each["is_free"]) for each in usage()["advice"]] == [({}, False)]
 
 
 def test_the_cache_lifetime_is_advised_in_either_direction(session, usage):
@@ -597,7 +672,7 @@ def test_built_in_features_are_advised_on_only_where_a_session_had_them_and_left
     for _ in range(3):
         listing = attached("skill_listing", names=["dataviz", "simplify"])
         session(listing, typed("simplify"), reply(("ScheduleWakeup", {}), version="2.1.400"))
-    [unused] = [each["settings"] for each in usage()["advice"] if "unused" in each["change"]]
+    [unused] = [each["settings"] for each in usage()["advice"]]
     assert unused.pop("permissions")["deny"] == ["ReportFindings", "ListAgents"]
     assert unused == {"disableWorkflows": True, "skillOverrides": {"dataviz": "user-invocable-only"}}
 

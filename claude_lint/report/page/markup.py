@@ -55,9 +55,9 @@ def folded(items: list[Html], shown: int) -> list[Html]:
     return [*items[:shown], part("more", count=len(items) - shown, items=items[shown:])]
 
 
-def asset(name: str) -> Html:
+def asset(name: str, package: str = __package__) -> Html:
     # A browser hashes a script with LF, whatever the checkout has.
-    return Html((pkgutil.get_data(__package__, name) or b"").decode().replace("\r\n", "\n"))
+    return Html((pkgutil.get_data(package, name) or b"").decode().replace("\r\n", "\n"))
 
 
 def _markup(content: Content) -> str:

@@ -1,10 +1,10 @@
 """As one page, from the cost page's parts. Users' text enters only through those, which escape it."""
 
 from collections.abc import Mapping
-from pkgutil import get_data
+from html import escape
 from posixpath import basename
 
-from claude_lint.report.page.markup import Html, folded, frame, part, prose
+from claude_lint.report.page.markup import Html, asset, folded, frame, part, prose
 from claude_lint.report.page.picture import track
 from claude_lint.report.usage import words
 from claude_lint.usage.account import Account
@@ -19,10 +19,10 @@ _POINTS = 400
 
 def render(account: Account, advice: list[Advice], since: str) -> str:
     costliest = account.tally.costliest
-    main = _own("page.html").format(
+    main = asset("page.html", __package__).format(
         replays=words.REPLAYS if advice else words.NO_ADVICE,
         steps="".join(_step(account, each, since) for each in advice),
-        shares="".join(_bars(account, dict(words.shares(account)), 2 * _ROWS)),
+        shares="".join(_bars(account, words.shares(account), 2 * _ROWS)),
         sessions="".join(_chart(each, max(max(each.sizes) for each in costliest)) for each in costliest),
         rankings="".join(
             part("block", title=title, style="meters", items=_bars(account, spends, _ROWS))
@@ -33,11 +33,7 @@ def render(account: Account, advice: list[Advice], since: str) -> str:
     folder = account.tree.absolute(account.ledger.project.folder)
     project = "all projects" if account.is_for_user else basename(folder)
     heading = f"sessions since {since}", words.headline(account), words.lead(account, since)
-    return frame(project, *heading, Html(main), css=_own("page.css"))
-
-
-def _own(name: str) -> str:
-    return (get_data(__package__, name) or b"").decode().replace("\r\n", "\n")
+    return frame(project, *heading, Html(main), css=asset("page.css", __package__))
 
 
 def _step(account: Account, advice: Advice, since: str) -> Html:
@@ -53,7 +49,7 @@ def _step(account: Account, advice: Advice, since: str) -> Html:
 
 
 def _bars(account: Account, spends: Mapping[str, Spend], shown: int) -> list[Html]:
-    ranked = words.costliest(spends, _MOST_ROWS)
+    ranked = [*spends.items()][:_MOST_ROWS]
     bars = [
         part(
             "meter",
@@ -72,10 +68,10 @@ def _chart(session: Growth, highest: int) -> str:
     sizes = session.sizes
     steps = [sizes[index * len(sizes) // _POINTS] for index in range(_POINTS)]
     points = " ".join(f"{index},{100 - 100 * size / highest:.1f}" for index, size in enumerate(steps))
-    return _own("session.html").format(
+    return asset("session.html", __package__).format(
         day=words.moment(session.start)[:10],
         about=f"{plural(len(sizes), 'request')}, up to {max(sizes):,} tokens",
-        cost=part("code", text=words.dollars(session.dollars)),
+        cost=escape(words.dollars(session.dollars)),
         width=_POINTS - 1,
         points=points,
     )

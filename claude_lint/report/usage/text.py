@@ -58,19 +58,20 @@ def _costs(account: Account) -> Iterator[Iterator[Line]]:
     def ranking(title: str, counted: str, spends: Mapping[str, Spend], limit: int = _ROWS) -> Iterator[Line]:
         rows = [
             (*_price(account, spend), words.tokens(spend.tokens), f"{spend.count:,}" if counted else "", name)
-            for name, spend in words.costliest(spends, limit)
+            for name, spend in [*spends.items()][:limit]
         ]
         return _table(title, ("cost", "share", "tokens", counted, ""), rows, 4)
 
-    yield ranking("Where it went", "", dict(words.shares(account)), _SOURCES)
+    yield ranking("Where it went", "", words.shares(account), _SOURCES)
     yield from (ranking(*each) for each in words.rankings(account))
 
 
 def _fixed(account: Account) -> Iterator[Line]:
     paid, _ = account.paid
     seen = f", of which {account.seen_tokens:,} are known only from the transcripts" if account.seen_tokens else ""
-    yield [(f"Fixed cost: {account.fixed_tokens:,} tokens on every request", "bold"), (seen, "")]
+    whose = " of your own configuration" if account.is_for_user else ""
     if paid.tokens:
+        yield [(f"Fixed cost{whose}: {account.fixed_tokens:,} tokens on every request", "bold"), (seen, "")]
         yield _plain("  At today's size, it comes to {} over these requests, or {}.".format(*_price(account, paid)))
 
 
@@ -88,7 +89,7 @@ def _items(account: Account) -> Iterator[Iterator[Line]]:
     by_hand = "  (remove its file: in auto mode, a deny rule would cost more than it saves)"
     covered = {(item.kind, item.name) for remedy in account.remedies for item in remedy.items}
     unused = [(_amount(i), i.kind, i.name + by_hand * ((i.kind, i.name) not in covered)) for i in account.unused]
-    yield _table("Paid for on every request, and never used", ("tokens", "kind", "name"), _cut(unused), 1)
+    yield _table("Paid for wherever offered, and never used", ("tokens", "kind", "name"), _cut(unused), 1)
     shown = {(item.kind, item.name) for item in (*account.unused, *account.unread)}
     rows = [
         (_amount(item), f"{item.uses.count:,}", _last_use(item), item.kind, item.name + _remark(item))

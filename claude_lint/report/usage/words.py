@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from claude_lint.usage.account import THIS_PROJECT, Account
 from claude_lint.usage.advice import Advice
-from claude_lint.usage.timeline import Spend
+from claude_lint.usage.timeline import Spend, ranked
 from claude_lint.wording import listed, plural
 
 REPLAYS = "Each saving is a replay of these sessions with the same work done. They overlap, so do not add them up."
@@ -17,7 +17,6 @@ SKIPPED = {
     "unreadable_files": "unreadable file",
 }
 _KINDS = {
-    "startup": "startup",
     "reply": "replies",
     "prompt": "prompts",
     "hook": "hooks",
@@ -68,13 +67,12 @@ def change(account: Account, advice: Advice) -> str:
     return f"{account.tree.label(place.path)}:{place.line}, {advice.change}" if place else advice.change
 
 
-def shares(account: Account) -> Iterator[tuple[str, Spend]]:
+def shares(account: Account) -> dict[str, Spend]:
     """Each tool by itself, and each other kind as one."""
-    for kind, spend in account.kinds.items():
-        if kind != "tool":
-            own = account.sources.get((kind, THIS_PROJECT)) if kind == "startup" else None
-            yield _KINDS[kind] + (f" (this project's part {percent(account.share_of(own))})" if own else ""), spend
-    yield from ((name, spend) for (kind, name), spend in account.sources.items() if kind == "tool")
+    own = account.sources.get(("startup", THIS_PROJECT))
+    part = f" (this project's part {percent(account.share_of(own))})" if own else ""
+    kinds = {**_KINDS, "startup": f"startup{part}"}
+    return ranked((kinds.get(kind, name), spend) for (kind, name), spend in account.sources.items())
 
 
 def skipped_notice(skipped: Mapping[str, int]) -> str:
@@ -82,18 +80,14 @@ def skipped_notice(skipped: Mapping[str, int]) -> str:
 
 
 def rankings(account: Account) -> Iterator[tuple[str, str, Mapping[str, Spend]]]:
-    """Each with its title, and the word for what it counts."""
+    """Each with its title, and the word for what it counts. The costliest come first."""
     reports = {name: f" (its reports: {dollars(spend.dollars)} more)" for name, spend in account.reports.items()}
-    agents = {name + reports.get(name, ""): spend for name, spend in account.tally.subagents.items()}
-    misses = {_CAUSES[cause]: spend for cause, spend in account.tally.misses.items()}
+    agents = ranked((name + reports.get(name, ""), spend) for name, spend in account.tally.subagents.items())
+    misses = ranked((_CAUSES[cause], spend) for cause, spend in account.tally.misses.items())
     yield "The costliest files", "reads", account.files
     yield "The costliest commands", "runs", account.programs
     yield "Subagents", "runs", agents
     yield "Cache misses, and what they added", "times", misses
-
-
-def costliest(spends: Mapping[str, Spend], limit: int) -> list[tuple[str, Spend]]:
-    return sorted(spends.items(), key=lambda pair: -pair[1].dollars)[:limit]
 
 
 def settings_file(account: Account) -> str:
