@@ -83,7 +83,7 @@ def _report(question: Question, is_one_of_many: bool, paths: Paths) -> tuple[Any
         workspace = Workspace(SharedTree(workspace.tree), workspace.folder, workspace.options)
     survey = workspace.survey([_touched(workspace, file) for file in question.touch])
     scenario = question.agent, question.after_compact, question.mode, only
-    view = CostView.of(survey, workspace.config.prices, *scenario)
+    view = CostView(survey, workspace.config.prices, *scenario)
     detail = Detail(question.show_all, question.sections, question.text)
     past = history_of(survey, question.since) if question.history else None
     notices = [_hint(view)] if survey.repositories_below else [*notices_about(survey)]

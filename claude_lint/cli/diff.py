@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from claude_lint.cli import EXIT_FAILED
-from claude_lint.cli.output import emit, wants_colour
+from claude_lint.cli.output import emit
 from claude_lint.cli.shared import output_options, pass_options, project_options
 from claude_lint.engine.options import Options
 
@@ -33,14 +33,11 @@ def diff(
     from claude_lint.engine.gate import Gate, Limits
     from claude_lint.engine.workspace import open_workspaces
     from claude_lint.report import diff as report
-    from claude_lint.report.terminal import paint
 
     [workspace] = open_workspaces([path], options)
-    gate = Gate.of(workspace.diff(ref), Limits(**limits), workspace.tree)
+    gate = Gate(workspace, ref, Limits(**limits))
     if output_format == "json":
-        emit(report.as_json(gate, workspace.tree), output_file)
-    elif output_format == "markdown":
-        emit(report.as_markdown(gate), output_file)
+        emit(report.as_json(gate), output_file)
     else:
-        emit(paint(report.as_lines(gate), colour=wants_colour(output_file)), output_file)
+        emit(report.as_markdown(gate) if output_format == "markdown" else report.as_lines(gate), output_file)
     return EXIT_FAILED if gate.fails else 0

@@ -5,7 +5,7 @@ import sys
 import click
 
 from claude_lint.cli import EXIT_FAILED
-from claude_lint.cli.output import emit, notify, wants_colour
+from claude_lint.cli.output import emit, notify
 from claude_lint.cli.shared import output_options, pass_options, project_options, user_option
 from claude_lint.engine.options import Options
 from claude_lint.errors import LintError
@@ -38,7 +38,6 @@ def measure(
     from claude_lint.engine.workspace import open_workspaces
     from claude_lint.measure.run import HookMeasuring, ServerMeasuring
     from claude_lint.report import measure as report
-    from claude_lint.report.terminal import paint
 
     if not hooks:
         require_extra("mcp", "`measure`")
@@ -54,10 +53,7 @@ def measure(
         absent = "No SessionStart or UserPromptSubmit command runs here." if hooks else "No MCP server starts here."
         notify(absent + ("" if options.user else " --user adds your own and your plugins'."))
     measurement = run.measure(timeout)
-    if output_format == "json":
-        emit(report.render_json(measurement), output_file)
-    else:
-        emit(paint(report.render_text(measurement), colour=wants_colour(output_file)), output_file)
+    emit(report.render_json(measurement) if output_format == "json" else report.render_text(measurement), output_file)
     return EXIT_FAILED if any(each.failure for each in measurement.results) else 0
 
 

@@ -2,11 +2,12 @@
 
 import os
 import sys
+from collections.abc import Iterable
 
 from claude_lint.cli import EXIT_COULD_NOT_RUN
 from claude_lint.engine.cache import Output
 from claude_lint.errors import LintError
-from claude_lint.report.terminal import printable
+from claude_lint.report.terminal import Line, paint, printable
 
 
 def wants_colour(output_file: str | None) -> bool:
@@ -30,7 +31,8 @@ def _understands_ansi() -> bool:
     return not detect_legacy_windows()
 
 
-def emit(text: str, output_file: str | None = None) -> None:
+def emit(content: str | Iterable[Line], output_file: str | None = None) -> None:
+    text = content if isinstance(content, str) else paint(content, colour=wants_colour(output_file))
     # A file name that is not UTF-8 becomes `\udcff`, which is also its escape in JSON.
     data = text.encode("utf-8", "backslashreplace")
     try:

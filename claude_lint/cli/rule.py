@@ -7,7 +7,6 @@ import click
 from claude_lint.cli.output import emit
 from claude_lint.cli.shared import plugin_option
 from claude_lint.errors import LintError
-from claude_lint.wording import did_you_mean
 
 
 def _complete(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
@@ -23,6 +22,7 @@ def _complete(_context: click.Context, _parameter: click.Parameter, start: str) 
 def rule(name: str | None, show_all: bool, plugins: Sequence[str]) -> int:
     """List the rules, or explain one by its name or code."""
     from claude_lint.engine.registry import load_rules
+    from claude_lint.engine.selection import unknown_rule
     from claude_lint.report.rule_page import index_of, page_of
 
     rules = load_rules(plugins)
@@ -32,5 +32,5 @@ def rule(name: str | None, show_all: bool, plugins: Sequence[str]) -> int:
     elif found := by_word.get(name) or by_word.get(name.upper()):
         emit(page_of(found))
     else:
-        raise LintError(f"unknown rule `{name}`{did_you_mean(name, by_word) or '; `claude-lint rule` lists them'}")
+        raise LintError(unknown_rule(name, rules))
     return 0

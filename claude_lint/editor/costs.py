@@ -9,16 +9,9 @@ from claude_lint.ledger.entry import total
 from claude_lint.ledger.passages import Passage, sections
 from claude_lint.report.cost.files import FileCost
 from claude_lint.report.cost.rows import amount_of
+from claude_lint.report.summary import OCCASIONS
 from claude_lint.source import Source, Span
 from claude_lint.wording import plural
-
-_OCCASIONS = {
-    When.STARTUP: "on every request",
-    When.PROMPT: "with every prompt",
-    When.TOUCH: "on demand",
-    When.EVENT: "on an event",
-    When.INVOKE: "when invoked",
-}
 
 
 class Hint(NamedTuple):
@@ -73,5 +66,5 @@ def _is_part(entry: Entry, file: FileCost) -> bool:
 def _cost_of(entry: Entry) -> str:
     if entry.when is When.NEVER:
         return "never loads"
-    occasion = entry.condition or _OCCASIONS[entry.when]
+    occasion = entry.condition or OCCASIONS[entry.when]
     return f"{amount_of(entry)} size, {occasion}" if entry.tokens is None else f"{amount_of(entry)} tokens {occasion}"

@@ -14,7 +14,7 @@ from claude_lint.engine.selection import Selection
 from claude_lint.engine.workspace import Workspace
 from claude_lint.finding import Finding, Severity
 from claude_lint.ledger import Entry, Survey
-from claude_lint.ledger.gate import growth_on_nearly_every_file, new_unknowns
+from claude_lint.ledger.growth import growth_on_nearly_every_file, new_unknowns
 from claude_lint.slim.choose import Candidate
 from claude_lint.slim.doubts import MIN_TOKENS
 from claude_lint.source import Source

@@ -15,6 +15,7 @@ VERSION = 1
 MAX_PROJECTS = 100
 MAX_PATHS = 5_000
 MAX_TOLD = 300
+_KINDS = ("read", "listed", "sought")
 _MEMORY_NAMES = ("claude.md", "claude.local.md", "agents.md")
 
 Stamps = dict[str, int]
@@ -62,7 +63,7 @@ class EditRecord:
         with suppress(OSError, ValueError, LookupError, TypeError, RecursionError), open(self._path, "rb") as file:
             stored = json.load(file)
             if stored["header"] == self._header:
-                self._stamps, self._told = {kind: dict(stored[kind]) for kind in _STAMPERS}, list(stored["told"])
+                self._stamps, self._told = {kind: dict(stored[kind]) for kind in _KINDS}, list(stored["told"])
 
     def is_read(self, path: str) -> bool:
         return path in self._stamps.get("read", ())
@@ -80,7 +81,7 @@ class EditRecord:
         """Stamp the paths of each kind as they are now. A kind that is not given keeps its paths."""
         self._stamps = {
             kind: {path: stamp(kind, path) for path in paths.get(kind, [*self._stamps.get(kind, ())])[:MAX_PATHS]}
-            for kind in _STAMPERS
+            for kind in _KINDS
         }
         self._save()
 
@@ -98,24 +99,13 @@ class EditRecord:
 
 
 def stamp(kind: str, path: str) -> int:
-    """A number that changes with what was learnt of a path: it was "read", "listed" or "sought"."""
+    """A number that changes with what was learnt of a path, by one of `_KINDS`."""
     try:
-        return _STAMPERS[kind](path)
+        if kind == "read":
+            status = os.stat(path)
+            return status.st_mtime_ns + status.st_ctime_ns + status.st_size
+        if kind == "listed":
+            return checksum(sorted(os.listdir(path)))
+        return checksum(os.readlink(path)) if os.path.islink(path) else os.path.exists(path)
     except (OSError, ValueError):
         return -1
-
-
-def _stamp_of_text(path: str) -> int:
-    status = os.stat(path)
-    return status.st_mtime_ns + status.st_ctime_ns + status.st_size
-
-
-def _stamp_of_names(path: str) -> int:
-    return checksum(sorted(os.listdir(path)))
-
-
-def _stamp_of_presence(path: str) -> int:
-    return checksum(os.readlink(path)) if os.path.islink(path) else os.path.exists(path)
-
-
-_STAMPERS = {"read": _stamp_of_text, "listed": _stamp_of_names, "sought": _stamp_of_presence}

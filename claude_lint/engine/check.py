@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from claude_lint.engine.baseline import BASELINE_FILE, Baseline
+from claude_lint.engine.config_files import read_own_file
 from claude_lint.engine.linter import Lint, Linter
 from claude_lint.engine.merging import merge_habits
 from claude_lint.engine.workspace import Workspace
@@ -114,7 +115,7 @@ class Checker:
         findings, crashes = self._lint(shared)
         for rule, error in crashes.items():
             raise LintError(f"the rule `{rule}` crashed, so the baseline was not written: {error}")
-        stored = self.workspace.read(self.baseline_path)
+        stored = read_own_file(self.workspace.tree, self.baseline_path)
         acceptable = {rule.name for rule in self._rules if rule.is_acceptable}
         baseline = Baseline.of((f for f in findings if f.rule in acceptable), shared.ledger.tokenizer, stored)
         if prune_only:
@@ -135,7 +136,7 @@ class Checker:
         return Fixer(survey, lambda trial: self.check(trial).findings, self._linter, unsafe=unsafe).run()
 
     def _nearest_baseline(self) -> Source | None:
-        stored = (self.workspace.read(f"{folder}/{BASELINE_FILE}") for folder in self.workspace.folders)
+        stored = (read_own_file(self.workspace.tree, f"{each}/{BASELINE_FILE}") for each in self.workspace.folders)
         return next(filter(None, stored), None)
 
     def _write(self, texts: Texts) -> None:

@@ -3,12 +3,15 @@
 from functools import partial
 from typing import NamedTuple
 
+from claude_lint.engine.workspace import Workspace
 from claude_lint.judgement.references.search import stale_lines
-from claude_lint.ledger import Entry
-from claude_lint.ledger.diff import LedgerDiff
-from claude_lint.ledger.gate import growth_on_nearly_every_file, new_unknowns
+from claude_lint.ledger import Survey
+from claude_lint.ledger.diff import compare
+from claude_lint.ledger.growth import growth_on_nearly_every_file, new_unknowns
 from claude_lint.ledger.lost_text import TracedText, trace
-from claude_lint.tree import Tree, git
+from claude_lint.tree import git
+from claude_lint.tree.memory import SharedTree
+from claude_lint.tree.revision import RevisionTree, merge_base
 
 TRAILER = "Removes-Instructions"
 """In a commit message, it names a file whose text is deleted on purpose."""
@@ -21,43 +24,35 @@ class Limits(NamedTuple):
     fail_on_loss: bool = False
 
 
-class Gate(NamedTuple):
-    diff: LedgerDiff
-    limits: Limits
-    texts: list[TracedText]
-    nearly_fixed_delta: int
-    unknowns: list[Entry]
+class Gate:
+    """Both sides are counted with today's tokenizer, and without personal files."""
 
-    @classmethod
-    def of(cls, diff: LedgerDiff, limits: Limits, with_personal: Tree) -> "Gate":
-        sides = diff.then, diff.now
-        texts = list(trace(*sides, with_personal, partial(stale_lines, diff.now.ledger)))
-        if any(each.fate in _FAILURES for each in texts):
-            accepted = _accepted_paths(with_personal.root, diff.base)
-            texts = [
-                each._replace(fate="accepted", now_in="")
-                if each.fate in _FAILURES and each.span.path in accepted
-                else each
-                for each in texts
-            ]
-        return cls(diff, limits, texts, growth_on_nearly_every_file(*sides), new_unknowns(*sides))
+    def __init__(self, workspace: Workspace, reference: str | None, limits: Limits) -> None:
+        self.tree = tree = workspace.tree
+        self.limits = limits
+        self.base, commit = merge_base(tree.root, reference)
+        folder, config = workspace.folder, workspace.config
+        self.now = now = Survey(SharedTree(tree), folder, config.model, config.tokenizer)
+        revision = RevisionTree(tree.root, commit, tree.inventory.absent)
+        self.then = then = Survey(revision, folder, config.model, now.ledger.tokenizer)
 
-    @property
-    def lost(self) -> list[TracedText]:
-        return [each for each in self.texts if each.fate in _FAILURES]
+        self.changes = compare(then, now)
+        self.delta = now.fixed_tokens - then.fixed_tokens
+        self.nearly_fixed_delta = growth_on_nearly_every_file(then, now)
+        self.unknowns = new_unknowns(then, now)
+        self.texts = _excused(list(trace(then, now, tree, partial(stale_lines, now.ledger))), tree.root, self.base)
+        self.lost = [each for each in self.texts if each.fate in _FAILURES]
 
-    @property
-    def is_over(self) -> bool:
-        limit = self.limits.max_increase
-        return limit is not None and self.diff.delta + self.nearly_fixed_delta > limit
+        limit = limits.max_increase
+        self.is_over = limit is not None and self.delta + self.nearly_fixed_delta > limit
+        self.is_unbounded = limit is not None and bool(self.unknowns) and not limits.allow_unknown
+        self.fails = self.is_over or self.is_unbounded or (limits.fail_on_loss and bool(self.lost))
 
-    @property
-    def is_unbounded(self) -> bool:
-        return self.limits.max_increase is not None and bool(self.unknowns) and not self.limits.allow_unknown
 
-    @property
-    def fails(self) -> bool:
-        return self.is_over or self.is_unbounded or (self.limits.fail_on_loss and bool(self.lost))
+def _excused(texts: list[TracedText], root: str, base: str) -> list[TracedText]:
+    failures = {each for each in texts if each.fate in _FAILURES}
+    paths = _accepted_paths(root, base) if failures else set()
+    return [TracedText(t.span, "accepted", "") if t in failures and t.span.path in paths else t for t in texts]
 
 
 def _accepted_paths(root: str, base: str) -> set[str]:

@@ -13,6 +13,11 @@ from claude_lint.wording import did_you_mean
 _EXACT = 100
 
 
+def unknown_rule(word: str, rules: Sequence[Rule]) -> str:
+    guess = did_you_mean(word, (known for rule in rules for known in (rule.name, rule.code)))
+    return f"unknown rule `{word}`{guess or '; `claude-lint rule` lists them'}"
+
+
 class Selection:
     def __init__(self, rules: Sequence[Rule], config: Config, tree: Tree) -> None:
         self.known = rules
@@ -30,9 +35,8 @@ class Selection:
         self.thresholds = {key: value for rule in rules for key, value in rule.thresholds.items()}
         for key, value in config.thresholds.items():
             if key not in self.thresholds:
-                raise LintError(
-                    f"unknown threshold `{key}`{did_you_mean(key, self.thresholds) or '; see `claude-lint rule`'}"
-                )
+                guess = did_you_mean(key, self.thresholds)
+                raise LintError(f"unknown threshold `{key}`{guess or '; see `claude-lint rule`'}")
             self.thresholds[key] = value
         self._excluded = PathScope(_as_in_gitignore(config.exclude))
         self._per_file = [
@@ -48,18 +52,13 @@ class Selection:
         scopes = [self._excluded, *(scope for scope, names in self._per_file if rule in names)]
         return relative is not None and any(scope.matches(relative) for scope in scopes)
 
-    def _origin(self, word: str) -> str:
-        return f"{self._source.path}: " if self._source and word in self._source.text else ""
-
     def _closeness(self, selectors: Iterable[str]) -> dict[str, int]:
         """For each rule that the selectors name, how specifically."""
         found: dict[str, int] = {}
         for selector in selectors:
             if not (names := self.names_for(selector)):
-                guess = did_you_mean(selector, (word for rule in self.known for word in (rule.name, rule.code)))
-                raise LintError(
-                    f"{self._origin(selector)}unknown rule `{selector}`{guess or '; `claude-lint rule` lists them'}"
-                )
+                origin = f"{self._source.path}: " if self._source and selector in self._source.text else ""
+                raise LintError(origin + unknown_rule(selector, self.known))
             is_exact = any(selector in (rule.name, rule.code) for rule in self.known)
             closeness = _EXACT if is_exact else 0 if selector == "ALL" else len(selector)
             found |= {name: max(closeness, found.get(name, 0)) for name in names}

@@ -2,23 +2,17 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from claude_lint.config import Config
-from claude_lint.engine.config_files import load_config, read_own_file
-from claude_lint.engine.options import Options, Unsaved
+from claude_lint.engine.config_files import load_config
+from claude_lint.engine.options import Options
 from claude_lint.engine.unsaved import UnsavedTree, contents_for, place_in
 from claude_lint.errors import LintError
 from claude_lint.judgement.budgets import folder_key
 from claude_lint.ledger import Survey
-from claude_lint.source import Source
 from claude_lint.tree import Home, Tree
 from claude_lint.tree.disk import DiskTree
 from claude_lint.tree.location import find_home, locate, shown_path
-from claude_lint.tree.memory import SharedTree
-
-if TYPE_CHECKING:
-    from claude_lint.ledger.diff import LedgerDiff
 
 TreeMaker = Callable[[str, Home | None], Tree]
 
@@ -32,34 +26,16 @@ class Workspace:
         """The files and folders to report on. Empty for the whole project."""
         self.name = name
         """The project's folder, as it was given."""
+        self.folders = [folder]
+        """Where the linter's own files may be, nearest first."""
+        while self.folders[-1] != ".":
+            self.folders.append(tree.parent(self.folders[-1]))
         stored = load_config(tree, self.folders, options)
         budget = stored.folder_budgets.get(folder_key(stored, tree, folder), stored.budget)
         self.config = _overridden(stored._replace(budget=budget), options)
 
-    @property
-    def folders(self) -> list[str]:
-        """Where the linter's own files may be, nearest first."""
-        folders = [self.folder]
-        while folders[-1] != ".":
-            folders.append(self.tree.parent(folders[-1]))
-        return folders
-
-    def read(self, path: str) -> Source | None:
-        return read_own_file(self.tree, path)
-
     def survey(self, touched: Sequence[str] = ()) -> Survey:
         return Survey(self.tree, self.folder, self.config.model, self.config.tokenizer, touched)
-
-    def diff(self, reference: str | None) -> "LedgerDiff":
-        """Both sides are counted with today's tokenizer, and without personal files."""
-        from claude_lint.ledger.diff import compare
-        from claude_lint.tree.revision import RevisionTree, merge_base
-
-        name, commit = merge_base(self.tree.root, reference)
-        now = Survey(SharedTree(self.tree), self.folder, self.config.model, self.config.tokenizer)
-        revision = RevisionTree(self.tree.root, commit, self.tree.inventory.absent)
-        then = Survey(revision, self.folder, self.config.model, now.ledger.tokenizer)
-        return compare(name, then, now)
 
     def is_reported(self, path: str) -> bool:
         places = [place for given in self.only for place in (given, self.tree.resolve(given) or given)]
@@ -75,7 +51,9 @@ def open_workspaces(paths: Sequence[str], options: Options, make_tree: TreeMaker
         projects.setdefault((root, folder), {}).setdefault(only, path)
     workspaces = []
     for (root, folder), given in projects.items():
-        tree = _with_unsaved(_tree(root, options, make_tree), options.unsaved)
+        tree = _tree(root, options, make_tree)
+        if contents := contents_for(tree, options.unsaved):
+            tree = UnsavedTree(tree, contents)
         parts = [] if None in given else [*filter(None, given)]
         workspaces.append(Workspace(tree, folder, options, parts, given.get(None) or shown_path(tree.absolute(folder))))
     # An absolute path may be another project's. A relative one was more likely meant to start from this project.
@@ -93,11 +71,6 @@ def _tree(root: str, options: Options, make_tree: TreeMaker) -> Tree:
     from claude_lint.tree.staged import StagedTree, TrackedTree
 
     return StagedTree(root) if options.staged else TrackedTree(make_tree(root, None))
-
-
-def _with_unsaved(tree: Tree, unsaved: Unsaved) -> Tree:
-    contents = contents_for(tree, unsaved)
-    return UnsavedTree(tree, contents) if contents else tree
 
 
 def _overridden(config: Config, options: Options) -> Config:

@@ -15,9 +15,8 @@ from claude_lint.tree.memory import Texts
 
 def write_changes(tree: Tree, texts: Texts) -> None:
     originals = {path: tree.source(path).text for path in texts if tree.is_file(path)}
-    write_files(
-        tree.root, {path: text for path, text in texts.items() if text is not None or path in originals}, originals
-    )
+    changes = {path: text for path, text in texts.items() if text is not None or path in originals}
+    write_files(tree.root, changes, originals)
 
 
 def is_read_only(root: str, path: str) -> bool:

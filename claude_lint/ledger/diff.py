@@ -36,35 +36,19 @@ class Change(NamedTuple):
         return (self.after.known_tokens if self.after else 0) - (self.before.known_tokens if self.before else 0)
 
 
-class LedgerDiff(NamedTuple):
-    base: str
-    then: Survey
-    now: Survey
-    changes: list[Change]
-
-    @property
-    def before(self) -> int:
-        return self.then.fixed_tokens
-
-    @property
-    def after(self) -> int:
-        return self.now.fixed_tokens
-
-    @property
-    def delta(self) -> int:
-        return self.after - self.before
-
-
-def compare(base: str, before: Survey, after: Survey) -> LedgerDiff:
+def compare(before: Survey, after: Survey) -> list[Change]:
+    """The largest first."""
     old, new = _by_identity(before.entries), _by_identity(after.entries)
     kept = [Change(old[key], entry, entry) for key, entry in new.items() if key in old]
     gone = [entry for key, entry in old.items() if key not in new and entry.when is not When.NEVER]
     come = [entry for key, entry in new.items() if key not in old and entry.when is not When.NEVER]
-    differing = [
-        c for c in kept if c.kind == "moved" or c.size_delta or (c.before and c.before.is_open) != c.entry.is_open
-    ]
-    changes = sorted([*differing, *_pair_renames(gone, come)], key=lambda c: (-abs(c.delta), -abs(c.size_delta)))
-    return LedgerDiff(base, before, after, changes)
+    changes = [*filter(_is_news, kept), *_pair_renames(gone, come)]
+    return sorted(changes, key=lambda change: (-abs(change.delta), -abs(change.size_delta)))
+
+
+def _is_news(change: Change) -> bool:
+    was_open = change.before is not None and change.before.is_open
+    return change.kind == "moved" or bool(change.size_delta) or was_open != change.entry.is_open
 
 
 def _fixed(entry: Entry | None) -> int:
@@ -77,17 +61,15 @@ def _by_identity(entries: Iterable[Entry]) -> dict[tuple[str, str, int], Entry]:
     found = {}
     for entry in entries:
         if entry.when is not When.INVOKE:
-            key = (
-                entry.path,
-                _family(entry) if entry.document or entry.kind in MEMORY_KINDS else f"{entry.kind} {entry.name}",
-            )
+            is_file = entry.document or entry.kind in MEMORY_KINDS
+            key = entry.path, _family(entry) if is_file else f"{entry.kind} {entry.name}"
             seen[key] += 1
             found[(*key, seen[key])] = entry
     return found
 
 
-def _family(entry: Entry) -> str:
-    return "memory" if entry.kind in MEMORY_KINDS else "skill" if entry.kind == Kind.COMMAND else entry.kind
+def _family(entry: Entry) -> Kind:
+    return Kind.MEMORY if entry.kind in MEMORY_KINDS else Kind.SKILL if entry.kind is Kind.COMMAND else entry.kind
 
 
 def _pair_renames(gone: list[Entry], come: list[Entry]) -> Iterator[Change]:

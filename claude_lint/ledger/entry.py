@@ -176,5 +176,9 @@ def total(entries: Iterable[Entry]) -> int:
     return sum(entry.known_tokens for entry in entries)
 
 
+def largest_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: -entry.known_tokens)
+
+
 def never(kind: Kind, path: str, name: str, reason: str, cause: Cause, **fields: Any) -> Entry:
     return Entry(kind, When.NEVER, path, name, reason, cause=cause, **fields)

@@ -115,7 +115,7 @@ class Ledger:
         for entry in self._read_entries:
             is_off = entry.kind in MEMORY_KINDS and entry.cause in (Cause.CHOICE, Cause.FALLBACK_OFF)
             # A skill or agent that is also imported is still a skill or an agent.
-            if entry.document and not is_off and found.setdefault(entry.document, entry).kind == Kind.IMPORT:
+            if entry.document and not is_off and found.setdefault(entry.document, entry).kind is Kind.IMPORT:
                 found[entry.document] = entry
         return found
 

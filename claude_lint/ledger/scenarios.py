@@ -9,7 +9,7 @@ from claude_lint.client import events, request, switches
 from claude_lint.client import extensions as client
 from claude_lint.errors import LintError
 from claude_lint.hooks import Bound
-from claude_lint.ledger.entry import Entry, Kind, When, total
+from claude_lint.ledger.entry import Entry, Kind, When, largest_first, total
 from claude_lint.ledger.ledger import Ledger
 from claude_lint.ledger.sources.agents import prompt_of
 from claude_lint.ledger.sources.auto_memory import agent_index_entries
@@ -77,15 +77,8 @@ def _find_agent(ledgers: list[Ledger], name: str) -> tuple[Agent | None, Ledger]
 
 
 def _built_in_prompt(name: str) -> Entry:
-    return Entry(
-        Kind.AGENT,
-        When.STARTUP,
-        ".",
-        name,
-        "a built-in agent's prompt is Claude Code's own",
-        bound=Bound.UNKNOWN,
-        origin=CLIENT,
-    )
+    reason = "a built-in agent's prompt is Claude Code's own"
+    return Entry(Kind.AGENT, When.STARTUP, ".", name, reason, bound=Bound.UNKNOWN, origin=CLIENT)
 
 
 def _own(ledger: Ledger, agent: Agent) -> Iterator[Entry]:
@@ -146,7 +139,7 @@ class Compaction(NamedTuple):
 def after_compaction(ledgers: list[Ledger]) -> Compaction:
     """This follows Claude Code's documentation: it has not been observed."""
     entries = [entry for ledger in ledgers for entry in ledger.entries]
-    restored = [entry for entry in entries if entry.when is When.STARTUP and entry.kind != Kind.HOOK]
+    restored = [entry for entry in entries if entry.when is When.STARTUP and entry.kind is not Kind.HOOK]
     lost = [entry for entry in entries if entry.when is When.TOUCH]
     for run in (run for ledger in ledgers for run in ledger.hooks if not run.owner):
         if run.entry.when is When.PROMPT:
@@ -156,17 +149,13 @@ def after_compaction(ledgers: list[Ledger]) -> Compaction:
                 restored.append(replace(run.entry, when=When.STARTUP, reason="it runs again after compaction"))
             elif run.entry.is_fixed:
                 lost.append(run.entry)
-    bodies = sorted(
-        (e for e in entries if e.when is When.INVOKE and e.kind in (Kind.SKILL, Kind.COMMAND)),
-        key=lambda e: -e.known_tokens,
-    )
+    bodies = largest_first(e for e in entries if e.when is When.INVOKE and e.kind in (Kind.SKILL, Kind.COMMAND))
     room, fit = client.COMPACTED_SKILLS_TOTAL, 0
     for body in bodies:
         room -= min(body.known_tokens, client.COMPACTED_SKILL_TOKENS)
         fit += room >= 0
-    return Compaction(
-        restored, lost, [e for e in bodies if e.known_tokens > client.COMPACTED_SKILL_TOKENS], fit, len(bodies)
-    )
+    cut = [body for body in bodies if body.known_tokens > client.COMPACTED_SKILL_TOKENS]
+    return Compaction(restored, lost, cut, fit, len(bodies))
 
 
 class Place(NamedTuple):
@@ -180,7 +169,7 @@ class Place(NamedTuple):
 
 def expensive_places(ledger: Ledger) -> list[Place]:
     """Files that bring in most when Claude reads them. One stands for all that bring in the same."""
-    waiting = sorted((e for e in ledger.entries if e.when is When.TOUCH), key=lambda entry: -entry.known_tokens)
+    waiting = largest_first(entry for entry in ledger.entries if entry.when is When.TOUCH)
     samples = dict.fromkeys(path for entry in waiting[:_PLACES_TRIED] for path in _samples(ledger, entry))
     places: dict[frozenset[Entry], Place] = {}
     for path in samples:
@@ -193,7 +182,6 @@ def expensive_places(ledger: Ledger) -> list[Place]:
 def _samples(ledger: Ledger, entry: Entry) -> list[str]:
     patterns = [pattern.text for pattern in entry.document.patterns] if entry.document else []
     files = ledger.project.files
-    sources = [files.matching(pattern, entry.base) for pattern in patterns[:3]] or [
-        files.containing(f"\0{entry.base}/")
-    ]
+    matches = [files.matching(pattern, entry.base) for pattern in patterns[:3]]
+    sources = matches or [files.containing(f"\0{entry.base}/")]
     return [path for source in sources for path in islice(filterfalse(_CONFIGURATION.search, source), 1)]

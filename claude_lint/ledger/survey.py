@@ -37,9 +37,7 @@ class Survey:
         self.tree = tree
         self.folder = folder
         self.ledger = Ledger(Project(tree, folder, touched), model, tokenizer)
-        installers = (
-            Project(tree, offer.folder, plugins=[offer], is_bare=True) for offer in self.ledger.project.offers
-        )
+        installers = (Project(tree, each.folder, plugins=[each], is_bare=True) for each in self.ledger.project.offers)
         self.plugins = [Ledger(project, model, tokenizer) for project in installers]
         self.is_plugin_folder = bool(self.plugins) and not tree.home and _OWN_NAMES.isdisjoint(tree.names(folder))
         """It has no configuration of its own, nor the user's, so the cost that matters is the installer's."""
@@ -78,9 +76,7 @@ class Survey:
 
     @property
     def fixed_by_group(self) -> dict[str, int]:
-        totals = {
-            group: total(entry for entry in self.fixed if group_of(entry.kind) == group) for group in BUDGET_GROUPS
-        }
+        totals = {group: total(e for e in self.fixed if group_of(e.kind) == group) for group in BUDGET_GROUPS}
         return {group: tokens for group, tokens in totals.items() if tokens}
 
     @property

@@ -73,21 +73,17 @@ class WhatIf:
         if "/.claude/rules/" in f"/{path}":
             return bool((document := Document(edited.source(path))).scope) and not document.mentions
         is_component = "/.claude/" in f"/{path}".replace("/.claude/docs/", "/")
-        return not (
-            self._ledger.project.is_bare or is_component or path.endswith((*CLAUDE_FILES, *AGENTS_FILES, LOCAL_FILE))
-        )
+        is_memory = path.endswith((*CLAUDE_FILES, *AGENTS_FILES, LOCAL_FILE))
+        return not (self._ledger.project.is_bare or is_component or is_memory)
 
     def _for_skill(self, skill: Skill, document: Document) -> Savings | None:
         listing, namesakes = self._ledger.listing, self._skills[skill.name]
         edited = [replace(skill, document=document) if other is skill else other for other in namesakes]
-        before, after = (
-            [line for _, line in listing.lines_for(group) if line.is_fixed] for group in (namesakes, edited)
-        )
-        growth = sum(display_width(line.text) + 1 for line in after) - sum(
-            display_width(line.text) + 1 for line in before
-        )
+        before, after = ([line for _, line in listing.lines_for(each) if line.is_fixed] for each in (namesakes, edited))
+        old_width, new_width = (sum(display_width(line.text) + 1 for line in lines) for lines in (before, after))
         # In a full listing a shorter line makes room for another, and a built-in skill returns when its namesake goes.
-        is_contested = listing.demand + max(growth + BUILT_IN_SKILLS.get(skill.name, 0), 0) > listing.budget
+        growth = new_width - old_width + BUILT_IN_SKILLS.get(skill.name, 0)
+        is_contested = listing.demand + max(growth, 0) > listing.budget
         is_named_by_itself = self._ledger.project.tree.parent(skill.path) == skill.base
         if is_named_by_itself or (is_contested and [line.text for line in before] != [line.text for line in after]):
             return None
@@ -106,28 +102,17 @@ class WhatIf:
         project, memory = self._ledger.project, self._ledger.memory
         if not (root := memory.roots.get(entry.root_path)):
             return None
-        before, after = (
-            [
-                memory.entry_for(root, visit)
-                for visit in Walker(project).walk(Reader(tree, root.origin), root.path, set())
-            ]
-            for tree in (project.tree, edited)
-        )
+        walks = (Walker(project).walk(Reader(tree, root.origin), root.path, set()) for tree in (project.tree, edited))
+        before, after = ([memory.entry_for(root, visit) for visit in walk] for walk in walks)
         family = {each.real_path for each in (*before, *after)}
-        is_apart = (
-            all(self._importers.get(path, family) <= family for path in family)
-            and sum(path in memory.roots for path in family) == 1
-        )
+        is_imported_by_others = any(self._importers.get(path, family) - family for path in family)
+        if is_imported_by_others or sum(path in memory.roots for path in family) != 1:
+            return None
         # An empty file can switch AGENTS.md on, and the first and last file at startup bring the wrapper along.
+        if not (before and after and before[0].text and after[0].text):
+            return None
         others = self._startup_files - sum(each.is_fixed for each in before)
-        is_steady = (
-            before
-            and after
-            and before[0].text
-            and after[0].text
-            and (others or before[0].when is after[0].when is When.STARTUP)
-        )
-        return _difference(before, after) if is_apart and is_steady else None
+        return _difference(before, after) if others or before[0].when is after[0].when is When.STARTUP else None
 
 
 def _difference(before: Iterable[Entry], after: Iterable[Entry]) -> Savings:
@@ -135,5 +120,5 @@ def _difference(before: Iterable[Entry], after: Iterable[Entry]) -> Savings:
     for sign, entries in ((1, before), (-1, after)):
         for entry in entries:
             if entry.is_fixed:
-                saved[entry.real_path] += sign * (entry.tokens or 0)
+                saved[entry.real_path] += sign * entry.known_tokens
     return {path: tokens for path, tokens in saved.items() if tokens}

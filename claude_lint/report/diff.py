@@ -11,26 +11,20 @@ from claude_lint.ledger.lost_text import Fate, TracedText, is_within_reach
 from claude_lint.report import markdown
 from claude_lint.report.json import VERSION, dump
 from claude_lint.report.places import local_path
-from claude_lint.report.summary import change_phrase
+from claude_lint.report.summary import OCCASIONS, change_phrase
 from claude_lint.report.terminal import Line
 from claude_lint.tree import Tree
 from claude_lint.wording import listed, plural, quoted
 
 _MAX_ACCOUNTS = 20
 _HEADS = {"moved": "Moved", "reworded": "Reworded", "stale": "Removed as stale", "accepted": "Removed on purpose"}
-_TIMINGS = {
-    When.STARTUP: "on every request",
-    When.PROMPT: "with every prompt",
-    When.TOUCH: "on demand",
-    When.EVENT: "when the hook fires",
-}
 
 
 def as_lines(gate: Gate) -> Iterator[Line]:
-    for change in gate.diff.changes:
+    for change in gate.changes:
         style = "red" if change.delta > 0 else "green" if change.delta < 0 else "dim"
         yield [(_subject(change.entry), "bold"), (f" {_what_happened(change, gate)}: ", ""), (_effect(change), style)]
-    yield from [[]] if gate.diff.changes else []
+    yield from [[]] if gate.changes else []
     if accounts := list(_accounts(gate)):
         yield from ([(sentence, "red" if is_lost else "")] for sentence, is_lost in accounts)
         yield []
@@ -41,7 +35,7 @@ def as_markdown(gate: Gate) -> str:
     """Made to be shared, so it quotes no deleted text or command, which may hold a secret, and no personal path."""
     rows = [
         (markdown.code(_subject(c.entry, is_shared=True)), markdown.prose(_what_happened(c, gate)), _effect(c))
-        for c in gate.diff.changes
+        for c in gate.changes
     ]
     verdict = " ".join(map(markdown.prose, _verdict(gate, is_shared=True)))
     accounts = "".join(f"- {markdown.prose(sentence)}\n" for sentence, _ in _accounts(gate, is_shared=True))
@@ -49,8 +43,8 @@ def as_markdown(gate: Gate) -> str:
     return f"### Claude Code context cost\n\n{verdict}\n{table}" + (f"\n{accounts}" if accounts else "")
 
 
-def as_json(gate: Gate, tree: Tree) -> str:
-    diff = gate.diff
+def as_json(gate: Gate) -> str:
+    tree = gate.tree
 
     def side(entry: Entry | None) -> dict[str, Any] | None:
         return {"path": local_path(tree, entry.path), "when": entry.when, "tokens": entry.tokens} if entry else None
@@ -66,20 +60,22 @@ def as_json(gate: Gate, tree: Tree) -> str:
             "after": side(change.after),
             "message": f"{_subject(change.entry)} {_what_happened(change, gate)}: {_effect(change)}",
         }
-        for change in diff.changes
+        for change in gate.changes
     ]
-    totals = {"fixed_tokens_before": diff.before, "fixed_tokens": diff.after, "delta": diff.delta}
-    totals |= {
-        "client_tokens_before": diff.then.ledger.client_tokens(),
-        "client_tokens": diff.now.ledger.client_tokens(),
-    }
-    limits = {
+    fields = {
+        "version": VERSION,
+        "base": gate.base,
+        "fixed_tokens_before": gate.then.fixed_tokens,
+        "fixed_tokens": gate.now.fixed_tokens,
+        "delta": gate.delta,
+        "client_tokens_before": gate.then.ledger.client_tokens(),
+        "client_tokens": gate.now.ledger.client_tokens(),
         "max_increase": gate.limits.max_increase,
         "nearly_fixed_delta": gate.nearly_fixed_delta,
         "new_of_unknown_size": [entry.name for entry in gate.unknowns],
+        "changes": changes,
     }
-    texts = {fate: [_passage(tree, each) for each in gate.texts if each.fate == fate] for fate in get_args(Fate)}
-    return dump({"version": VERSION, "base": diff.base, **totals, **limits, "changes": changes, **texts})
+    return dump(fields | {fate: [_passage(tree, t) for t in gate.texts if t.fate == fate] for fate in get_args(Fate)})
 
 
 def _passage(tree: Tree, text: TracedText) -> dict[str, Any]:
@@ -98,7 +94,7 @@ def _accounts(gate: Gate, *, is_shared: bool = False) -> Iterator[tuple[str, boo
             lines[text.fate, text.span.path, text.now_in] += _line_count(text)
     for (fate, path, now_in), count in lines.most_common(_MAX_ACCOUNTS):
         where = "" if now_in in ("", path) else f", now in `{now_in}`"
-        where += ", which nothing loads or points to" if where and not is_within_reach(gate.diff.now, now_in) else ""
+        where += ", which nothing loads or points to" if where and not is_within_reach(gate.now, now_in) else ""
         yield f"{_HEADS[fate]}: {plural(count, 'line')} of `{path}`{where}", False
     for text in gate.lost[:_MAX_ACCOUNTS]:
         sentence = f"{text.fate.title()}: {plural(_line_count(text), 'line')} from `{text.span.path}:{text.span.line}`"
@@ -113,15 +109,15 @@ def _line_count(text: TracedText) -> int:
 
 
 def _verdict(gate: Gate, *, is_shared: bool = False) -> Iterator[str]:
-    diff, limit = gate.diff, gate.limits.max_increase
-    sentence = f"Since `{diff.base}`, the fixed cost {change_phrase(diff.before, diff.after)}."
+    limit, change = gate.limits.max_increase, change_phrase(gate.then.fixed_tokens, gate.now.fixed_tokens)
+    sentence = f"Since `{gate.base}`, the fixed cost {change}."
     if gate.nearly_fixed_delta:
         sentence += f" Rules that nearly every file brings in change by {gate.nearly_fixed_delta:+,}."
     yield sentence + (f" That is over the limit of +{limit:,}." if gate.is_over else "")
-    then, now = diff.then.ledger.model.id, diff.now.ledger.model.id
+    then, now = gate.then.ledger.model.id, gate.now.ledger.model.id
     if then != now:
         yield f"The model changed from `{then}` to `{now}`, and both sides are counted for the new one."
-    before, after = diff.then.ledger.client_tokens(), diff.now.ledger.client_tokens()
+    before, after = gate.then.ledger.client_tokens(), gate.now.ledger.client_tokens()
     if before != after:
         yield f"Claude Code's own share, which no limit counts, {change_phrase(before, after)}."
     if gate.unknowns:
@@ -135,15 +131,15 @@ def _verdict(gate: Gate, *, is_shared: bool = False) -> Iterator[str]:
 
 
 def _subject(entry: Entry, *, is_shared: bool = False) -> str:
-    if entry.kind == Kind.WRAPPER:
+    if entry.kind is Kind.WRAPPER:
         return "Claude Code's wrapper around memory"
-    if entry.kind == Kind.HOOK and is_shared:
+    if entry.kind is Kind.HOOK and is_shared:
         return f"{entry.name.partition(':')[0]} hook in {entry.path}"
     return entry.path if entry.document else f"{entry.kind} {entry.name}"
 
 
 def _departure(entry: Entry, gate: Gate) -> str:
-    if entry.document and gate.diff.now.tree.is_file(entry.path):
+    if entry.document and gate.now.tree.is_file(entry.path):
         return "is still there, but no longer loads"
     homes: Counter[str] = Counter()
     for text in gate.texts if entry.document else ():
@@ -173,16 +169,16 @@ def _move(before: Entry, after: Entry) -> str:
         return f"no longer loads ({after.reason})"
     if had_paths != has_paths and before.when is not When.NEVER:
         return "gained `paths:`" if has_paths else "lost its `paths:`"
-    return f"now loads {_TIMINGS[after.when]} ({after.reason})"
+    return f"now loads {OCCASIONS[after.when]} ({after.reason})"
 
 
 def _effect(change: Change) -> str:
-    entry = change.entry if change.entry.when in _TIMINGS or not change.before else change.before
+    entry = change.entry if change.entry.when in OCCASIONS or not change.before else change.before
     if change.before and not change.before.is_open and change.entry.tokens is None:
-        return f"{change.before.known_tokens:,} {_TIMINGS[entry.when]} before, and now an unknown amount"
+        return f"{change.before.known_tokens:,} {OCCASIONS[entry.when]} before, and now an unknown amount"
     if change.delta:
-        timing = _TIMINGS[entry.when if entry.is_fixed else When.STARTUP]
+        timing = OCCASIONS[entry.when if entry.is_fixed else When.STARTUP]
         return f"{change.delta:+,} {timing}" + (", plus an unknown amount" if entry.is_open else "")
     if entry.is_open and not change.size_delta:
-        return f"{'less' if entry is not change.after else 'more'} {_TIMINGS[entry.when]}, by an unknown amount"
-    return f"{change.size_delta:+,} {_TIMINGS[entry.when]}" if change.size_delta else "the same size"
+        return f"{'less' if entry is not change.after else 'more'} {OCCASIONS[entry.when]}, by an unknown amount"
+    return f"{change.size_delta:+,} {OCCASIONS[entry.when]}" if change.size_delta else "the same size"

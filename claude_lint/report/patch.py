@@ -42,10 +42,8 @@ def differences(tree: Tree, texts: Texts) -> Iterator[str]:
     # Inside a repository git takes paths from its root, wherever it is run.
     is_inside = f"{os.getcwd().replace(os.sep, '/')}/".startswith(f"{tree.root}/")
     for path, text in sorted(texts.items()):
-        name, old = (
-            printable(path if is_inside else local_path(tree, path)),
-            tree.source(path).text if tree.is_file(path) else None,
-        )
+        name = printable(path if is_inside else local_path(tree, path))
+        old = tree.source(path).text if tree.is_file(path) else None
         if old == text:
             continue
         yield f"diff --git a/{name} b/{name}\n"

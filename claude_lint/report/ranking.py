@@ -40,4 +40,4 @@ def remark_on(view: CostView) -> str:
     groups = sorted(view.survey.fixed_by_group.items(), key=lambda group: -group[1])
     parts = [f"{group} {tokens:,}" for group, tokens in groups[:2]]
     parts += ["for whoever installs it"] if view.survey.is_plugin_folder else []
-    return ", ".join([*parts, f"{unknown} of unknown size"] if (unknown := left_out(view.fixed)) else parts)
+    return ", ".join(filter(None, (*parts, left_out(view.fixed))))

@@ -39,8 +39,6 @@ def _abridged(content: Content) -> str:
     lines = []
     for line, run in groupby((text if isinstance(text, str) else text.decode(errors="replace")).splitlines()):
         count = len(list(run))
-        lines += [
-            line[:_MAX_LINE_CHARS] + ("…" if len(line) > _MAX_LINE_CHARS else ""),
-            *([f"(and {count - 1} more like it)"] if count > 1 else []),
-        ]
+        lines.append(line[:_MAX_LINE_CHARS] + ("…" if len(line) > _MAX_LINE_CHARS else ""))
+        lines += [f"(and {count - 1} more like it)"] if count > 1 else []
     return "\n".join(lines if len(lines) <= _MAX_LINES else [*lines[:3], f"(and {len(lines) - 3} more lines)"])

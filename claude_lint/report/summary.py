@@ -6,18 +6,25 @@ from typing import Any, NamedTuple
 
 from claude_lint.engine.check import Result
 from claude_lint.finding import Finding, Severity, total_saving
-from claude_lint.ledger import Entry, Survey
+from claude_lint.ledger import Entry, Kind, Survey, When
 from claude_lint.wording import listed, plural
 
+OCCASIONS = {
+    When.STARTUP: "on every request",
+    When.PROMPT: "with every prompt",
+    When.TOUCH: "on demand",
+    When.EVENT: "when the hook fires",
+    When.INVOKE: "when invoked",
+}
 _UNKNOWN_NOUNS = {
-    "mcp": "MCP server",
-    "plugin": "enabled plugin",
-    "hook": "hook",
-    "agent": "built-in prompt",
+    Kind.MCP: "MCP server",
+    Kind.PLUGIN: "enabled plugin",
+    Kind.HOOK: "hook",
+    Kind.AGENT: "built-in prompt",
 }
 
 
-class Kind(NamedTuple):
+class Category(NamedTuple):
     code: str
     rule: str
     severity: Severity
@@ -30,7 +37,7 @@ class Tally(NamedTuple):
     project: str
     cost: str = ""
     """The sentence. Empty for a folder that holds no project."""
-    kinds: Counter[Kind] = Counter()
+    kinds: Counter[Category] = Counter()
     fails: bool = False
     fixed_tokens: int = 0
     tokens_saved: int = 0
@@ -50,7 +57,7 @@ class Tally(NamedTuple):
         return cls(
             result.project,
             "" if survey.is_empty or survey.repositories_below else cost_sentence(survey),
-            Counter(Kind(f.code, f.rule, f.severity, f.fix and f.fix.applicability) for f in findings),
+            Counter(Category(f.code, f.rule, f.severity, f.fix and f.fix.applicability) for f in findings),
             result.fails,
             survey.fixed_tokens,
             total_saving(findings),
@@ -64,24 +71,18 @@ class Tally(NamedTuple):
 
 
 def left_out(fixed: Sequence[Entry]) -> str:
-    """What a total leaves out because its size cannot be known."""
+    """What a total leaves out, as in "2 hooks of unknown size". Empty if nothing is."""
     counts = Counter(_UNKNOWN_NOUNS.get(entry.kind, "linked file") for entry in fixed if entry.is_open)
-    return listed([plural(count, noun) for noun, count in counts.items()], 9)
+    return listed([plural(count, noun) for noun, count in counts.items()], 9) + " of unknown size" if counts else ""
 
 
 def cost_sentence(survey: Survey) -> str:
-    parts = ", ".join(f"{group} {tokens:,}" for group, tokens in survey.fixed_by_group.items())
-    whom = (
-        " for whoever installs " + ("it" if len(survey.plugins) == 1 else "all of them")
-        if survey.is_plugin_folder
-        else ""
-    )
-    unknown = left_out(survey.fixed)
-    return (
-        f"Fixed cost: {survey.fixed_tokens:,} tokens on every request{whom}"
-        + (f" ({parts})" if parts else "")
-        + (f", plus {unknown} of unknown size" if unknown else "")
-    )
+    sentence = f"Fixed cost: {survey.fixed_tokens:,} tokens on every request"
+    if survey.is_plugin_folder:
+        sentence += f" for whoever installs {'all of them' if survey.plugins[1:] else 'it'}"
+    if parts := ", ".join(f"{group} {tokens:,}" for group, tokens in survey.fixed_by_group.items()):
+        sentence += f" ({parts})"
+    return f"{sentence}, plus {unknown}" if (unknown := left_out(survey.fixed)) else sentence
 
 
 def advice_of(finding: Finding) -> str:
@@ -112,7 +113,7 @@ def closing_sentences(tallies: Sequence[Tally], *, with_costs: bool = True) -> I
 
 
 def count_by(field: str, tallies: Sequence[Tally]) -> Counter[Any]:
-    """The findings of all, by one field of `Kind`."""
+    """The findings of all, by one field of `Category`."""
     return Counter(getattr(kind, field) for tally in tallies for kind in tally.kinds.elements())
 
 

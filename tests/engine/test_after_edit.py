@@ -174,7 +174,8 @@ def test_other_files_import_next_to_nothing(shop, write, program):
         return {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
 
     assert "claude_lint.ledger" in imported(program, "after-edit")
-    extra = imported(program, "after-edit") - imported(sys.executable, "-c", "import contextlib, gc, json, zlib")
+    least = imported(sys.executable, "-c", "import atexit, contextlib, gc, json, zlib")
+    extra = imported(program, "after-edit") - least
     assert {name.partition(".")[0] for name in extra} == {"claude_lint"}
     assert len(extra) <= 8
 

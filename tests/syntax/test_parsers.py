@@ -122,6 +122,6 @@ def test_no_project_crashes_a_rule_a_fix_or_a_report(documents, json_files):
     assert result.crashes == checker.fix(unsafe=True, write=False).crashes == {}
     for form in ("full", "json", "sarif", "markdown"):
         assert "\0" not in formats.render(*formats.prepare([result], form), form)
-    statement = CostView.of(result.survey, {})
+    statement = CostView(result.survey, {})
     assert list(text.render(statement, text.Detail(sections=True)))
     assert "\0" not in page.render(workspace, statement, with_text=True)

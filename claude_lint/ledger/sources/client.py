@@ -40,7 +40,7 @@ class ClientShare:
         parts = {part: tokens for part, tokens in parts.items() if self._is_sent(part, mode)}
         for part, tokens in (self._with_tool_search(parts) | self._ultracode()).items():
             kind, _, name = part.partition(":")
-            is_deferred = kind == "deferred"
+            is_deferred = kind == DEFERRED
             yield Entry(
                 Kind.TOOL if is_deferred else Kind(kind),
                 When.STARTUP,
@@ -64,11 +64,8 @@ class ClientShare:
     def _switches(self, mode: Mode) -> Iterator[str]:
         settings = self._settings
         yield from (switch.name for switch in switches.RECORDED if throwing(settings, switch))
-        yield from (
-            switches.WITHOUT_TOOL.format(tool=tool)
-            for tool in switches.ENTANGLED_TOOLS
-            if self._tools.why_missing(tool)
-        )
+        for tool in filter(self._tools.why_missing, switches.ENTANGLED_TOOLS):
+            yield switches.WITHOUT_TOOL.format(tool=tool)
         if not self._listing.offers_built_in(switches.WORKFLOW_SKILL):
             yield switches.NO_WORKFLOW_SKILL
         if style := chosen_style(self._inputs.project):
@@ -103,11 +100,11 @@ class ClientShare:
 
     def _is_sent(self, part: str, mode: Mode) -> bool:
         kind, _, name = part.partition(":")
-        if kind in ("tool", "deferred"):
+        if kind in (Kind.TOOL, DEFERRED):
             return not self._tools.why_missing(name)
-        if kind == "skill":
+        if kind == Kind.SKILL:
             return name in self._listing.built_ins
-        if kind == "agent":
+        if kind == Kind.AGENT:
             return name not in self._replaced_agents and not self._tools.why_unlisted(name)
         if part == request.PROMPT or (part == request.GIT_STATUS and mode == "print"):
             return self._inputs.project.main_agent is None
@@ -127,9 +124,9 @@ class ClientShare:
 
     def _size_here(self, kind: str, name: str, recorded: int) -> int:
         count = self._inputs.count
-        if kind == "message" and name == switches.DENY_RULES:
+        if kind == Kind.MESSAGE and name == switches.DENY_RULES:
             return recorded + sum(count(line) + 1 for line in self._deny_lines())
-        if kind == "skill" and (width := self._listing.built_ins[name]) < BUILT_IN_SKILLS[name]:
+        if kind == Kind.SKILL and (width := self._listing.built_ins[name]) < BUILT_IN_SKILLS[name]:
             # Its text is not at hand, so what is left of its description is taken in proportion.
             bare = f"- {name}"
             kept = (width - len(bare)) / (BUILT_IN_SKILLS[name] - len(bare))

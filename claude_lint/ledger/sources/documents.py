@@ -1,6 +1,7 @@
 """The documents that memory points to. They load only when Claude reads them."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 
 from claude_lint.ledger.entry import MEMORY_KINDS, Entry, Kind, When
@@ -33,6 +34,7 @@ def document_entries(inputs: Inputs, loaded: Iterable[Entry]) -> Iterator[Entry]
     project, tree = inputs.project, inputs.project.tree
     loaded = [entry for entry in loaded if entry.document]
     seen = {entry.real_path for entry in loaded if entry.when is not When.NEVER or entry.kind not in MEMORY_KINDS}
+    pointed_to = partial(Entry, Kind.DOCUMENT, When.INVOKE, count=inputs.count, condition="when Claude reads it")
     for entry in loaded:
         if entry.kind not in MEMORY_KINDS or entry.when is When.NEVER:
             continue
@@ -42,18 +44,8 @@ def document_entries(inputs: Inputs, loaded: Iterable[Entry]) -> Iterator[Entry]
             document = Reader(tree, entry.origin).document(path) if path and not is_record(path) else None
             if document and document.path not in seen and not tree.is_personal(document.path):
                 seen.add(document.path)
-                yield Entry(
-                    Kind.DOCUMENT,
-                    When.INVOKE,
-                    path,
-                    tree.label(path),
-                    f"{tree.label(entry.path)} points to it",
-                    document.source.text,
-                    count=inputs.count,
-                    document=document,
-                    origin=entry.origin,
-                    condition="when Claude reads it",
-                )
+                reason, text = f"{tree.label(entry.path)} points to it", document.source.text
+                yield pointed_to(path, tree.label(path), reason, text, document=document, origin=entry.origin)
 
 
 def is_record(path: str) -> bool:

@@ -32,7 +32,7 @@ class Root(NamedTuple):
     is_nested: bool = False
 
 
-def on_touch(tree: Tree, base: str, scope: PathScope | None) -> dict[str, Any]:
+def on_touch(tree: Tree, base: str, scope: PathScope | None, via: str = "") -> dict[str, Any]:
     """The fields of an entry that waits for work on a file below `base`."""
 
     def trigger(path: str) -> bool:
@@ -42,13 +42,8 @@ def on_touch(tree: Tree, base: str, scope: PathScope | None) -> dict[str, Any]:
     where = "" if base == "." else f" under {tree.label(base)}/"
     which = f" that matches {listed(scope.patterns, last='or')}" if scope else ""
     condition = f"when Claude works on a file{where}{which}"
-    return {
-        "when": When.TOUCH,
-        "base": base,
-        "trigger": trigger,
-        "condition": condition,
-        "reason": f"loads {condition}",
-    }
+    reason = f"{via}, and loads {condition}" if via else f"loads {condition}"
+    return {"when": When.TOUCH, "base": base, "trigger": trigger, "condition": condition, "reason": reason}
 
 
 class Memory:
@@ -94,7 +89,7 @@ class Memory:
         document, label, chain = visit.document, self._tree.label(visit.path), visit.chain
         entry = partial(Entry, Kind.IMPORT if chain else root.kind, path=visit.path, name=label, document=document)
         # Several nested folders can each import, or link to, the same file.
-        variant = f"{root.origin.folder}:{root.path}" if root.is_nested and (chain or root.kind == Kind.RULE) else ""
+        variant = f"{root.origin.folder}:{root.path}" if root.is_nested and (chain or root.kind is Kind.RULE) else ""
         entry = partial(entry, origin=root.origin, variant=variant)
         if visit.is_excluded:
             return entry(When.NEVER, reason="`claudeMdExcludes` matches it", cause=Cause.CHOICE)
@@ -102,25 +97,22 @@ class Memory:
             return entry(When.NEVER, reason="no text is left in it to send", cause=Cause.EMPTY)
         base = self._project.folder if root.origin.scope is Scope.USER else root.origin.folder
         via = f"imported by {self._tree.label(chain[-1].path)}:{chain[-1].line}" if chain else ""
-        scope = document.scope if root.kind == Kind.RULE else None
+        scope = document.scope if root.kind is Kind.RULE else None
+        entry = partial(entry, count=self._count, chain=chain)
         if not (scope or root.is_nested):
             framed = client.STARTUP_FRAME.format(path=label, label=_LABELS[root.origin.scope], text=text)
-            fields = {"when": When.STARTUP, "base": base, "reason": via or _startup_reason(root)}
-            return entry(text=text, framed=framed, count=self._count, chain=chain, **fields)
+            return entry(When.STARTUP, reason=via or _startup_reason(root), text=text, framed=framed, base=base)
         if len(text) > client.ON_DEMAND_CAP:
             text = text[: client.ON_DEMAND_CAP].rpartition("\n")[0] or text[: client.ON_DEMAND_CAP]
-        framed, fields = client.ON_DEMAND_FRAME.format(path=label, text=text), on_touch(self._tree, base, scope)
-        fields |= {"reason": f"{via}, and loads {fields['condition']}"} if via else {}
-        return entry(text=text, framed=framed, count=self._count, chain=chain, **fields)
+        framed = client.ON_DEMAND_FRAME.format(path=label, text=text)
+        return entry(text=text, framed=framed, **on_touch(self._tree, base, scope, via))
 
     def _load_startup(self) -> str:
         """Returns the file that switches AGENTS.md off, if any does."""
         if home := self._tree.home:
             origin = Origin(Scope.USER, home.path)
-            for root in (
-                Root(self._tree.join(home.config, "CLAUDE.md"), Kind.MEMORY, origin),
-                *self._rules(home.config, origin),
-            ):
+            own = Root(self._tree.join(home.config, "CLAUDE.md"), Kind.MEMORY, origin)
+            for root in (own, *self._rules(home.config, origin)):
                 self._load(root)
         claude_files = [path for folder in self._project.ancestors for path in self._load_folder(folder, False)]
         rival = claude_files[0] if claude_files else ""
@@ -144,10 +136,8 @@ class Memory:
         ]
         if self._is_in_main_checkout(folder):
             roots = [root for root in roots if root.origin.scope is Scope.LOCAL]
-        roots = [root for root in roots if not self._belongs_above(root.path, folder)]
-        return [
-            root.path for root in roots if self._load(root._replace(is_nested=is_nested)) and root.kind == Kind.MEMORY
-        ]
+        roots = [root._replace(is_nested=is_nested) for root in roots if not self._belongs_above(root.path, folder)]
+        return [root.path for root in roots if self._load(root) and root.kind is Kind.MEMORY]
 
     def _load_agents_files(self, folder: str, rival: str, *, is_nested: bool) -> None:
         reader = Reader(self._tree, Origin(Scope.PROJECT, folder))
@@ -169,11 +159,8 @@ class Memory:
 
     def _belongs_above(self, path: str, folder: str) -> bool:
         """`pkg/.claude/CLAUDE.md` is the memory of `pkg`, and not also that of `pkg/.claude`."""
-        above = self._tree.parent(folder)
-        is_found_there = any(
-            self._tree.join(above, name) == path for name in (*client.CLAUDE_FILES, *client.AGENTS_FILES)
-        )
-        return is_found_there and folder != above and folder != "."
+        above, names = self._tree.parent(folder), (*client.CLAUDE_FILES, *client.AGENTS_FILES)
+        return folder not in (above, ".") and self._tree.relative(path, above) in names
 
     def _rules(self, dot_claude: str, origin: Origin) -> Iterator[Root]:
         reader = Reader(self._tree, origin)
@@ -200,7 +187,9 @@ class Memory:
         else:
             entries = list(self._from_outside(reader, root))
         self.entries += entries
-        self.entries += [self._uncounted(root, each) for each in reader.skipped if self._is_sent_uncounted(root, each)]
+        for each in reader.skipped:
+            if self._is_sent_uncounted(root, each):
+                self.entries.append(self._uncounted(root, each.path, f"it loads at startup, but it {each.reason}"))
         self.skipped += reader.skipped
         return bool(entries) and entries[0].when is not When.NEVER
 
@@ -213,33 +202,21 @@ class Memory:
             return len(self._tree.read_bytes(real)) <= MAX_FILE_BYTES
         return False
 
-    def _uncounted(self, root: Root, skipped: Skipped) -> Entry:
-        kind, reason = (
-            root.kind if skipped.path == root.path else Kind.IMPORT,
-            f"it loads at startup, but it {skipped.reason}",
-        )
-        return Entry(
-            kind,
-            When.STARTUP,
-            skipped.path,
-            self._tree.label(skipped.path),
-            reason,
-            bound=Bound.UNKNOWN,
-            origin=root.origin,
-        )
+    def _uncounted(self, root: Root, path: str, reason: str) -> Entry:
+        kind = root.kind if path == root.path else Kind.IMPORT
+        return Entry(kind, When.STARTUP, path, self._tree.label(path), reason, bound=Bound.UNKNOWN, origin=root.origin)
 
     def _from_outside(self, reader: Reader, root: Root) -> Iterator[Entry]:
         if root.path.rpartition("/")[2] not in self._tree.names(self._tree.parent(root.path)):
             return
         if root.is_nested or not self._tree.leads_outside(root.path):
             reader.is_reachable(root.path, root.kind)
-            return
-        reason = "it links outside the repository, which is read only with --user"
-        yield Entry(root.kind, When.STARTUP, root.path, root.path, reason, bound=Bound.UNKNOWN, origin=root.origin)
+        else:
+            yield self._uncounted(root, root.path, "it links outside the repository, which is read only with --user")
 
 
 def _startup_reason(root: Root) -> str:
-    if root.kind == Kind.RULE:
+    if root.kind is Kind.RULE:
         return "a rule without `paths:` loads at startup"
     if root.origin.scope is Scope.USER:
         return "your own memory loads in every project"

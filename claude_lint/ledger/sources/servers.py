@@ -81,11 +81,9 @@ class Servers:
                 yield never(Kind.MCP, path, path, reason, Cause.DEFECTIVE, origin=file.origin)
         for server, reason, rival in self._idle:
             skipped = partial(never, Kind.MCP, server.path, server.name, reason, origin=server.origin)
-            if rival:
-                yield skipped(Cause.SHADOWED, rival=rival.path, declared_at=server.span, variant=server.origin.scope)
-            else:
-                cause = Cause.DEFECTIVE if server.fault else Cause.CHOICE
-                yield skipped(cause, declared_at=server.span, variant=server.origin.scope)
+            skipped = partial(skipped, declared_at=server.span, variant=server.origin.scope)
+            cause = Cause.DEFECTIVE if server.fault else Cause.CHOICE
+            yield skipped(Cause.SHADOWED, rival=rival.path) if rival else skipped(cause)
 
     def _entries_of(self, server: Server) -> Iterator[Entry]:
         record = self.measured.get(server.name)
@@ -100,10 +98,8 @@ class Servers:
             for name, tool in self._tools(server).items():
                 if self._is_up_front(server, tool) or self.is_below_auto_threshold:
                     reason, text = f"the definition of a tool of `{server.name}`", self._definition(name, tool)
-                    size = self._size(tool.withheld)
-                    yield self._entry(
-                        server, name, reason, text=text, condition="loaded up front", recorded_tokens=size
-                    )
+                    size, condition = self._size(tool.withheld), "loaded up front"
+                    yield self._entry(server, name, reason, text=text, condition=condition, recorded_tokens=size)
 
     def _entry(self, server: Server, name: str, reason: str, **fields: Any) -> Entry:
         fields = {"basis": Basis.MEASURED, "origin": server.origin, "declared_at": server.span, **fields}
@@ -112,9 +108,8 @@ class Servers:
     def _unmeasured(self, server: Server) -> Entry:
         is_eager = self.switches or server.fields.get("alwaysLoad")
         condition, what = ("always loaded", "full tool schemas") if is_eager else ("deferred", "tool names")
-        reason = (
-            f"{condition}: its {what} and its instructions load at startup; `{self.command_for(server)}` counts them"
-        )
+        command = self.command_for(server)
+        reason = f"{condition}: its {what} and its instructions load at startup; `{command}` counts them"
         for path, damage in self._project.records.damaged.items():
             reason += f". {self._project.tree.label(path)} {damage}"
         return self._entry(server, server.name, reason, bound=Bound.UNKNOWN, basis=Basis.COUNTED, condition=condition)
@@ -122,14 +117,9 @@ class Servers:
     def _listed(self, server: Server, record: Record) -> Entry:
         """Everything but definitions: the names of deferred tools, the instructions, and why any tool was rejected."""
         names = sorted(name for name, tool in self._tools(server).items() if not self._is_up_front(server, tool))
-        lines = [
-            *names,
-            *(
-                client.REJECTION_LINE.format(tool=tool.name, name=server.name, reason=tool.rejection)
-                for tool in record.tools
-                if tool.rejection
-            ),
-        ]
+        rejected = (tool for tool in record.tools if tool.rejection)
+        why = (client.REJECTION_LINE.format(tool=t.name, name=server.name, reason=t.rejection) for t in rejected)
+        lines = [*names, *why]
         parts = [plural(len(names), "deferred tool")] if names else []
         if record.instructions or record.withheld:
             lines.append(f"## {server.name}\n{re.sub('<(?![0-9])', '&lt;', self._capped(record.instructions))}")

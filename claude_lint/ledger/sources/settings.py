@@ -30,18 +30,14 @@ def built_in_style(settings: Settings) -> str:
 def style_entries(inputs: Inputs) -> Iterator[Entry]:
     chosen = chosen_style(inputs.project)
     for style in inputs.project.styles:
-        own: dict[str, Any] = {"document": style.document, "origin": style.origin}
+        own = partial(Entry, Kind.OUTPUT_STYLE, path=style.path, name=style.name, document=style.document)
         if style is chosen:
             text = trim(style.document.body)
             reason = "its plugin forces it" if style.is_forced else "`outputStyle` selects it"
             framed = STYLE_FRAME.format(name=style.name, text=text)
-            yield Entry(
-                Kind.OUTPUT_STYLE, When.STARTUP, style.path, style.name, reason, text, framed, inputs.count, **own
-            )
+            yield own(When.STARTUP, reason=reason, text=text, framed=framed, count=inputs.count, origin=style.origin)
         else:
-            yield never(
-                Kind.OUTPUT_STYLE, style.path, style.name, "`outputStyle` does not select it", Cause.CHOICE, **own
-            )
+            yield own(When.NEVER, reason="`outputStyle` does not select it", cause=Cause.CHOICE, origin=style.origin)
 
 
 def setting_entries(inputs: Inputs) -> Iterator[Entry]:

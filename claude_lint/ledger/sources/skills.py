@@ -149,10 +149,8 @@ class Listing:
         tree = self._project.tree
         folder = tree.relative(skill.base, self._project.folder)
         name = f"{folder}:{skill.name}" if clashes else skill.name
-        note = (client.CLASHING_SKILL_NOTE if clashes else client.NESTED_SKILL_NOTE).format(
-            folder=folder, name=skill.name
-        )
-        text = f"- {name}: {self._capped(skill.description)} {note}"
+        note = client.CLASHING_SKILL_NOTE if clashes else client.NESTED_SKILL_NOTE
+        text = f"- {name}: {self._capped(skill.description)} {note.format(folder=folder, name=skill.name)}"
         return self._entry(skill, name=name, text=text, **on_touch(tree, skill.base, None))
 
     def _capped(self, description: str) -> str:

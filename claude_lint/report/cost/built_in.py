@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from claude_lint.ledger import Entry
-from claude_lint.ledger.entry import total
+from claude_lint.ledger.entry import largest_first, total
 from claude_lint.ledger.sources.client import DEFERRED
 from claude_lint.report.cost.layout import AMOUNT_CELLS, Detail, item, section, short
 from claude_lint.report.cost.view import CostView
@@ -26,7 +26,7 @@ def render(view: CostView, detail: Detail) -> Iterator[Line]:
     session = "an interactive session" if view.mode == "interactive" else "print mode"
     yield [(f"First request: {view.request_tokens:,} tokens", "bold"), (f"  {view.ledger.model.id}, {session}", "dim")]
     groups: dict[str, list[Entry]] = defaultdict(list)
-    for entry in sorted(view.client_entries, key=lambda entry: -entry.known_tokens):
+    for entry in largest_first(view.client_entries):
         groups[entry.condition or entry.kind].append(entry)
     ranked = sorted(groups.items(), key=lambda group: -total(group[1]))
     lines = [line for kind, entries in ranked for line in _group(kind, entries, detail)]

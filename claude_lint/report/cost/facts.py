@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from claude_lint.client.extensions import COMPACTED_SKILLS_TOTAL
 from claude_lint.client.models import PRICES_DATE
 from claude_lint.ledger import Kind, When
+from claude_lint.ledger.entry import total
 from claude_lint.ledger.scenarios import ToolCost
 from claude_lint.report.cost.view import CostView
 from claude_lint.report.summary import left_out
@@ -17,17 +18,13 @@ def headline(view: CostView) -> str:
         return f"The agent {view.agent} starts with {tokens}"
     if view.compaction:
         return f"After compaction, {tokens} come back"
-    whom = (
-        f" for whoever installs {listed([p.project.plugin_name for p in survey.plugins])}"
-        if survey.is_plugin_folder
-        else ""
-    )
-    return f"Fixed cost: {tokens} on every request{whom}"
+    plugins = listed([plugin.project.plugin_name for plugin in survey.plugins])
+    return f"Fixed cost: {tokens} on every request" + f" for whoever installs {plugins}" * survey.is_plugin_folder
 
 
 def bound(view: CostView) -> str:
     """What hooks may add to the total."""
-    if any(entry.is_open and entry.kind == Kind.HOOK for entry in view.fixed):
+    if any(entry.is_open and entry.kind is Kind.HOOK for entry in view.fixed):
         return "hooks can add more: `claude-lint measure --hooks` shows how much"
     more = sum(entry.most_tokens - entry.known_tokens for entry in view.fixed)
     return f"hooks can add up to {more:,} more" if more else ""
@@ -47,19 +44,17 @@ def facts(view: CostView) -> Iterator[tuple[str, str]]:
     yield "Money", f"{'the fixed cost is ' if view.shows_request else ''}{amounts} ({whose}{stand_in})"
     if view.is_whole_ledger and len(view.survey.counted) == 1:
         yield from _listing(view)
-    if per_prompt := sum(entry.known_tokens for entry in view.fixed if entry.when is When.PROMPT):
+    if per_prompt := total(entry for entry in view.fixed if entry.when is When.PROMPT):
         yield "Growth", f"{per_prompt:,} tokens are added again with each prompt: {20 * per_prompt:,} after 20"
     if tools := view.tool_cost:
         yield "Tools", _tools(tools)
-    if compaction := view.compaction:
+    if (compaction := view.compaction) and compaction.skill_count:
         fit = "all" if compaction.skills_that_fit == compaction.skill_count else f"any {compaction.skills_that_fit}"
-        if compaction.skill_count:
-            limit = f"invoked skills come back up to {COMPACTED_SKILLS_TOTAL:,} tokens in all, and the oldest go first"
-            yield "Skills", f"{limit}. Here, {fit} of them fit"
-    missing = [f"{unknown} of unknown size"] if (unknown := left_out(view.fixed)) else []
-    missing += [] if view.shows_request else ["Claude Code's own prompt, tools and skills"]
-    if missing:
-        yield "Left out", ", and ".join(missing)
+        limit = f"invoked skills come back up to {COMPACTED_SKILLS_TOTAL:,} tokens in all, and the oldest go first"
+        yield "Skills", f"{limit}. Here, {fit} of them fit"
+    missing = left_out(view.fixed), "" if view.shows_request else "Claude Code's own prompt, tools and skills"
+    if any(missing):
+        yield "Left out", ", and ".join(filter(None, missing))
 
 
 def _tools(cost: ToolCost) -> str:

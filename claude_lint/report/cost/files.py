@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from claude_lint.ledger import Entry, Kind, Survey, When
-from claude_lint.ledger.entry import total
+from claude_lint.ledger.entry import largest_first, total
 from claude_lint.ledger.passages import Passage, main_sections, parts_if_large
+from claude_lint.project.document import Document
 from claude_lint.project.origin import Origin, Scope
 from claude_lint.project.reader import Reader
 from claude_lint.report.cost.layout import AMOUNT_CELLS, Detail, bar, item, quoted_text, section, short
@@ -24,44 +25,44 @@ class FileCost(NamedTuple):
 
     @classmethod
     def of(cls, survey: Survey, path: str) -> "FileCost":
-        tree, count = survey.tree, survey.ledger.count
+        tree = survey.tree
         real = tree.resolve(path) or path
         in_ledgers = ([e for e in each.entries if tree.resolve(e.path) == real] for each in survey.linted)
         entries = next(filter(None, in_ledgers), [])
         imports = [entry for entry in survey.entries if any(span.path == real for span in entry.chain)]
-        # The file itself is cut, since a skill's entry holds only its line in the listing, and some files have none.
         document = Reader(tree, Origin(Scope.PROJECT)).document(path) if path.lower().endswith(".md") else None
-        whole = document and Entry(
-            Kind.DOCUMENT, When.INVOKE, path, path, "", document.body, "", count, document=document
-        )
-        return cls(path, entries, imports, main_sections(whole) if whole else [])
+        return cls(path, entries, imports, sections_of(document, path, survey) if document else [])
 
     @property
     def fixed_tokens(self) -> int:
         return total(entry for entry in self.entries if entry.is_fixed)
 
 
+def sections_of(document: Document, path: str, survey: Survey) -> list[Passage]:
+    """The file itself is cut, since a skill's entry holds only its line in the listing, and some files have none."""
+    count = survey.ledger.count
+    return main_sections(Entry(Kind.DOCUMENT, When.INVOKE, path, path, "", document.body, "", count, document=document))
+
+
 def render(file: FileCost, survey: Survey, detail: Detail) -> Iterator[Line]:
     label = survey.tree.label(file.path)
     if file.fixed_tokens:
         share = file.fixed_tokens / max(survey.fixed_tokens, file.fixed_tokens)
-        yield [
-            (f"{label}: {file.fixed_tokens:,} tokens on every request", "bold"),
-            (f"  {share:.0%} of the fixed cost", "dim"),
-        ]
+        headline = f"{label}: {file.fixed_tokens:,} tokens on every request"
+        yield [(headline, "bold"), (f"  {share:.0%} of the fixed cost", "dim")]
     else:
         yield [(f"{label}: no known fixed cost", "bold")]
     uses = [line for entry in file.entries for line in _use(entry, label, detail)]
     yield from section("", uses or [[("  Claude Code does not send it by itself.", "dim")]])
     rows = list(_section_rows(file.sections, detail)) if len(file.sections) > 1 else []
     yield from section("By section, with its lines", detail.abridged(rows, _ROWS_SHOWN))
-    imports = sorted(file.imports, key=lambda entry: -entry.known_tokens)
+    imports = largest_first(file.imports)
     yield from section("It imports", detail.abridged([item(amount_of(e), e.name, e.condition) for e in imports]))
 
 
 def _use(entry: Entry, label: str, detail: Detail) -> Iterator[Line]:
-    amount = "never" if entry.when is When.NEVER else amount_of(entry)
-    yield item(amount, entry.reason if entry.name == label else entry.name, "" if entry.name == label else entry.reason)
+    words = (entry.reason, "") if entry.name == label else (entry.name, entry.reason)
+    yield item(amount_of(entry), *words)
     yield from quoted_text(entry.text) if detail.text else ()
 
 
@@ -80,6 +81,5 @@ def _section_rows(ranked: list[Passage], detail: Detail) -> Iterator[Line]:
 
     for each in ranked:
         yield row(each, "")
-        yield from (
-            row(part, "└ ") for part in parts_if_large(each, whole)[: None if detail.all else _SUBSECTIONS_SHOWN]
-        )
+        parts = parts_if_large(each, whole)[: None if detail.all else _SUBSECTIONS_SHOWN]
+        yield from (row(part, "└ ") for part in parts)

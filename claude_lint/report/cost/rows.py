@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from claude_lint.ledger import Entry, Kind, When
-from claude_lint.ledger.entry import total
+from claude_lint.ledger.entry import largest_first, total
 from claude_lint.project.origin import Origin
 from claude_lint.tree import Tree
 from claude_lint.wording import listed, plural
@@ -27,6 +27,8 @@ class Row(NamedTuple):
 
 
 def amount_of(entry: Entry) -> str:
+    if entry.when is When.NEVER:
+        return "never"
     tokens = entry.known_tokens
     if entry.is_open:
         return f"{tokens:,} or more" if tokens else entry.bound
@@ -49,8 +51,8 @@ def counted(entries: Sequence[Entry]) -> str:
 
 
 def label_of(tree: Tree, entry: Entry) -> str:
-    name = "(Claude Code's wrapper)" if entry.kind == Kind.WRAPPER else entry.name
-    return name + (" (personal)" if entry.kind != Kind.WRAPPER and tree.is_personal(entry.path) else "")
+    name = "(Claude Code's wrapper)" if entry.kind is Kind.WRAPPER else entry.name
+    return name + (" (personal)" if entry.kind is not Kind.WRAPPER and tree.is_personal(entry.path) else "")
 
 
 def rows_of(tree: Tree, entries: Sequence[Entry], plugins: Collection[Origin], *, is_complete: bool) -> Iterator[Row]:
@@ -76,9 +78,7 @@ def rows_of(tree: Tree, entries: Sequence[Entry], plugins: Collection[Origin], *
     families = [family(entry, 0) for entry in tops if entry not in hidden]
     while imports:
         families += [family(entry, 0) for entry in imports.popitem()[1]]
-    families += [
-        [Row(f"{plural(len(g), f'other {kind}')}", kind, total(g), f"{total(g):,}")] for kind, g in folded.items()
-    ]
+    families += [[Row(plural(len(g), f"other {kind}"), kind, total(g), f"{total(g):,}")] for kind, g in folded.items()]
     for plugin, own in of_plugins.items():
         parts = sorted((family(entry, 1)[0] for entry in own if is_complete), key=lambda row: -row.tokens)
         families.append([_plugin_row(tree, plugin, own), *parts])
@@ -89,17 +89,15 @@ def _plugin_row(tree: Tree, plugin: Origin, entries: Sequence[Entry]) -> Row:
     label = plugin.name + (" (personal)" if tree.is_personal(plugin.folder) else "")
     # A server has an entry for each tool that it loads up front, all declared in one place.
     remark = counted(sorted({(entry.kind, entry.span): entry for entry in entries}.values(), key=lambda e: e.kind))
-    return Row(label, "plugin", total(entries), amount(entries) or "0", remark=remark)
+    return Row(label, Kind.PLUGIN, total(entries), amount(entries) or "0", remark=remark)
 
 
 def _weight(rows: list[Row]) -> int:
     """A plugin's row already holds the total of those under it."""
-    return -sum(row.tokens for row in (rows[:1] if rows[0].kind == "plugin" else rows))
+    return -sum(row.tokens for row in (rows[:1] if rows[0].kind == Kind.PLUGIN else rows))
 
 
 def _small_listing_lines(entries: Sequence[Entry]) -> dict[Kind, list[Entry]]:
-    groups = {
-        kind: sorted((e for e in entries if e.kind == kind and e.when is When.STARTUP), key=lambda e: -e.known_tokens)
-        for kind in _LISTED_KINDS
-    }
+    lines = largest_first(entry for entry in entries if entry.when is When.STARTUP)
+    groups = {kind: [entry for entry in lines if entry.kind is kind] for kind in _LISTED_KINDS}
     return {kind: group[_SHOWN_OF_A_KIND:] for kind, group in groups.items() if len(group) > _SHOWN_OF_A_KIND + 1}

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from claude_lint.client.extensions import COMPACTED_SKILL_TOKENS
 from claude_lint.hooks import Bound
 from claude_lint.ledger import Cause, Entry, Kind, Ledger, When
-from claude_lint.ledger.entry import MEMORY_KINDS, total
+from claude_lint.ledger.entry import MEMORY_KINDS, largest_first, total
 from claude_lint.ledger.passages import main_sections
 from claude_lint.ledger.scenarios import expensive_places
 from claude_lint.report.cost import built_in
@@ -43,30 +43,22 @@ class _Report:
         if view.touched:
             triggered, files = view.triggered, listed([*map(self._tree.label, view.touched)])
             title = f"Working on {files} adds {total(triggered):,} tokens"
-            yield from (
-                section(title, self._table(triggered, with_reasons=True)) if triggered else [[], [(title, "bold")]]
-            )
+            yield from section(title, self._table(triggered, with_reasons=True)) or [[], [(title, "bold")]]
         elif view.is_whole_ledger:
             yield from self._the_rest()
         if compaction := view.compaction:
             yield from section("Gone until triggered again", self._list(compaction.lost))
-            cut = [
-                item(f"{e.known_tokens:,}", e.name, f"loses {e.known_tokens - COMPACTED_SKILL_TOKENS:,}")
-                for e in compaction.cut_skills
-            ]
-            yield from section(
-                f"Skills cut to their first {COMPACTED_SKILL_TOKENS:,} tokens", self._detail.abridged(cut)
-            )
+            kept, bodies = COMPACTED_SKILL_TOKENS, compaction.cut_skills
+            cut = [item(f"{e.known_tokens:,}", e.name, f"loses {e.known_tokens - kept:,}") for e in bodies]
+            yield from section(f"Skills cut to their first {kept:,} tokens", self._detail.abridged(cut))
 
     def _the_rest(self) -> Iterator[Line]:
         view = self._view
         by_time: dict[When, list[Entry]] = defaultdict(list)
         for entry in view.entries:
             by_time[entry.when].append(entry)
-        yield from section(
-            "Waits until it is needed",
-            [*self._list(by_time[When.TOUCH] + by_time[When.EVENT]), *self._on_request(by_time[When.INVOKE])],
-        )
+        waiting = self._list(by_time[When.TOUCH] + by_time[When.EVENT]) + self._on_request(by_time[When.INVOKE])
+        yield from section("Waits until it is needed", waiting)
         places = [
             item(f"+{place.tokens:,}", place.path, listed([entry.name for entry in place.entries], 2))
             for place in expensive_places(view.ledger)
@@ -97,15 +89,11 @@ class _Report:
         lines: list[Line] = []
         for row in rows:
             percent = f"{row.tokens / whole:.0%}" if row.tokens else ""
-            lead: Line = [
-                (f"  {row.amount:>{width}} {percent:>4} ", ""),
-                (bar(row.tokens, widest), _COLOURS.get(row.kind, "blue")),
-            ]
+            figures, kind = f"  {row.amount:>{width}} {percent:>4} ", f" {row.kind.removeprefix('output-'):<7} "
+            meter = bar(row.tokens, widest), _COLOURS.get(row.kind, "blue")
             reason = row.remark if not row.entry else row.entry.reason if with_reasons else self._timing(row.entry)
             label = "  " * (row.depth - 1) + ("└ " if row.depth else "") + short(row.label)
-            lines.append(
-                [*lead, (f" {row.kind.removeprefix('output-'):<7} ", "dim"), (label, ""), (f"  {reason}", "dim")]
-            )
+            lines.append([(figures, ""), meter, (kind, "dim"), (label, ""), (f"  {reason}", "dim")])
             lines += self._inside(row.entry, width) if row.entry else []
         return lines
 
@@ -119,7 +107,7 @@ class _Report:
 
     def _list(self, entries: Sequence[Entry]) -> list[Line]:
         opaque = [e for e in entries if e.bound is Bound.UNKNOWN and not e.text and not self._detail.all]
-        shown = sorted((e for e in entries if e not in opaque), key=lambda entry: -entry.known_tokens)
+        shown = largest_first(entry for entry in entries if entry not in opaque)
         lines = [item(amount_of(entry), label_of(self._tree, entry), self._timing(entry)) for entry in shown]
         rest = item("unknown", plural(len(opaque), "hook"), "only a run would show the output")
         return [*self._detail.abridged(lines), *([rest] if opaque else [])]
@@ -138,7 +126,7 @@ class _Report:
     def _never(self, entries: Sequence[Entry]) -> list[Line]:
         groups: dict[str, list[str]] = defaultdict(list)
         for entry in entries:
-            if self._detail.all or not (entry.kind == Kind.HOOK and entry.cause is Cause.EMPTY):
+            if self._detail.all or not (entry.kind is Kind.HOOK and entry.cause is Cause.EMPTY):
                 groups[entry.reason].append(entry.name)
         limit = len(entries) if self._detail.all else 3
         return self._detail.abridged(

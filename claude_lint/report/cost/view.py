@@ -1,16 +1,15 @@
 """The answer to one question about cost, ready for any output format."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from claude_lint.client.models import Price, nearest_price
 from claude_lint.client.switches import Mode
-from claude_lint.ledger import Entry, Ledger, Survey
+from claude_lint.ledger import Survey
 from claude_lint.ledger.entry import total
 from claude_lint.ledger.features import Feature, switchable_features
-from claude_lint.ledger.scenarios import Compaction, ToolCost, after_compaction, subagent_entries, subagent_tool_cost
+from claude_lint.ledger.scenarios import after_compaction, subagent_entries, subagent_tool_cost
 from claude_lint.project.origin import Origin
 from claude_lint.report.places import local_path
 
@@ -25,65 +24,45 @@ class Dollars(NamedTuple):
     priced_as: str
 
 
-@dataclass(frozen=True)
 class CostView:
-    survey: Survey
-    prices: Mapping[str, Price]
-    agent: str | None
-    is_after_compaction: bool
-    mode: Mode
-    files: Sequence[str]
-    """Those to show one by one."""
-
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         survey: Survey,
         prices: Mapping[str, Price],
         agent: str | None = None,
         compact: bool = False,
         mode: Mode = "interactive",
         only: Sequence[str] = (),
-    ) -> "CostView":
-        """`only` are the paths that were named inside the project. Any other question is about all of it."""
-        is_about_files = all(map(survey.tree.is_file, only)) and not (agent or compact or survey.ledger.project.touched)
-        return cls(survey, prices, agent, compact, mode, only if is_about_files else ())
+    ) -> None:
+        """`only` are the paths that were named inside the project."""
+        self.survey, self.prices, self.agent, self.mode = survey, prices, agent, mode
+        self.ledger = ledger = survey.ledger
+        self.path = local_path(survey.tree, survey.folder)
+        self.touched = ledger.project.touched
+        self.is_whole_ledger = not (agent or compact)
+        self.shows_request = self.is_whole_ledger and not survey.is_plugin_folder
+        """A plugin's author cannot know the model and settings of whoever installs it."""
+        is_about_files = self.is_whole_ledger and not self.touched and all(map(survey.tree.is_file, only))
+        self.files = only if is_about_files else ()
+        """Those to show one by one. Any other question is about all of the project."""
 
-    @cached_property
-    def compaction(self) -> Compaction | None:
-        return after_compaction(self.survey.counted) if self.is_after_compaction else None
+        self.compaction = after_compaction(survey.counted) if compact else None
+        self.tool_cost = subagent_tool_cost(survey.linted, agent) if agent else None
+        if agent:
+            self.entries = subagent_entries(survey.linted, agent)
+        else:
+            self.entries = self.compaction.restored if self.compaction else survey.entries
+        self.fixed = [entry for entry in self.entries if entry.is_fixed]
+        self.triggered = [entry for each in survey.counted for entry in each.triggered_by(self.touched)]
+        self.client_entries = ledger.client_entries(mode) if self.is_whole_ledger else []
+        """Only the main conversation's first request has been recorded."""
 
-    @cached_property
-    def entries(self) -> list[Entry]:
-        if self.agent:
-            return subagent_entries(self.survey.linted, self.agent)
-        return self.compaction.restored if self.compaction else self.survey.entries
-
-    @cached_property
-    def tool_cost(self) -> ToolCost | None:
-        return subagent_tool_cost(self.survey.linted, self.agent) if self.agent else None
+        self.fixed_tokens, self.client_tokens = total(self.fixed), total(self.client_entries)
+        self.request_tokens = self.client_tokens + self.fixed_tokens
 
     @cached_property
     def features(self) -> list[Feature]:
         return switchable_features(self.ledger, self.mode) if self.shows_request else []
-
-    @cached_property
-    def client_entries(self) -> list[Entry]:
-        """Only the main conversation's first request has been recorded."""
-        return self.ledger.client_entries(self.mode) if self.is_whole_ledger else []
-
-    @property
-    def client_tokens(self) -> int:
-        return total(self.client_entries)
-
-    @property
-    def request_tokens(self) -> int:
-        return self.client_tokens + self.fixed_tokens
-
-    @property
-    def shows_request(self) -> bool:
-        """A plugin's author cannot know the model and settings of whoever installs it."""
-        return self.is_whole_ledger and not self.survey.is_plugin_folder
 
     @property
     def plugins(self) -> list[Origin]:
@@ -93,35 +72,7 @@ class CostView:
         return plugins if self.is_whole_ledger and not is_subject else []
 
     @property
-    def path(self) -> str:
-        return local_path(self.survey.tree, self.survey.folder)
-
-    @property
-    def ledger(self) -> Ledger:
-        return self.survey.ledger
-
-    @property
-    def is_whole_ledger(self) -> bool:
-        return not (self.agent or self.is_after_compaction)
-
-    @property
-    def fixed(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.is_fixed]
-
-    @property
-    def fixed_tokens(self) -> int:
-        return total(self.fixed)
-
-    @property
     def dollars(self) -> Dollars:
         priced_as, price = nearest_price(self.ledger.model, self.prices)
         millions = self.fixed_tokens * _REQUESTS / 1e6
         return Dollars(millions * price.cache_read, millions * price.input, priced_as)
-
-    @property
-    def touched(self) -> Sequence[str]:
-        return self.ledger.project.touched
-
-    @property
-    def triggered(self) -> list[Entry]:
-        return [entry for ledger in self.survey.counted for entry in ledger.triggered_by(self.touched)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from claude_lint.finding import Finding
-from claude_lint.ledger import Entry, When
+from claude_lint.ledger import Entry, Kind, When
 from claude_lint.ledger.entry import total
 from claude_lint.ledger.sources.client import DEFERRED
 from claude_lint.project.origin import CLIENT
@@ -16,7 +16,7 @@ from claude_lint.source import Span
 
 BUILT_IN = "Claude Code"
 """The kind of a row that holds part of Claude Code's own share."""
-_KIND_NAMES = {"mcp": "MCP server", "output-style": "output style"}
+_KIND_NAMES = {Kind.MCP: "MCP server", Kind.OUTPUT_STYLE: "output style"}
 _BUILT_IN_NAMES = {
     "prompt": "System prompt",
     "tool": "Built-in tools",

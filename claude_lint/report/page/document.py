@@ -62,11 +62,8 @@ def _headline(view: CostView, catalogue: Catalogue, named: list[Subject]) -> str
     if len(named) == 1:
         label = view.survey.tree.label(view.files[0])
         counted = [e for each in (*named, *catalogue.declared_in(named[0])) for e in each.fixed if e.tokens]
-        return (
-            f"{label} costs {amount(counted)} tokens on every request"
-            if counted
-            else f"{label} has no known fixed cost"
-        )
+        cost = f"costs {amount(counted)} tokens on every request" if counted else "has no known fixed cost"
+        return f"{label} {cost}"
     if not view.is_whole_ledger:
         return headline(view)
     if view.survey.is_plugin_folder:

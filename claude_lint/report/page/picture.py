@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from claude_lint.engine.cost_history import History
-from claude_lint.ledger import Entry
+from claude_lint.ledger import Entry, Kind
 from claude_lint.ledger.entry import MEMORY_KINDS, total
 from claude_lint.report import history as words
 from claude_lint.report.cost.layout import short
@@ -20,7 +20,7 @@ _NAMED = 5
 """So many of a band's largest rows get a bar of their own. The others are grouped by kind or by plugin."""
 _THINNEST = 0.008
 _COLUMNS = 400
-_PLAIN_FROM_THE_NAME = (*MEMORY_KINDS, "wrapper", BUILT_IN)
+_PLAIN_FROM_THE_NAME = (*MEMORY_KINDS, Kind.WRAPPER, BUILT_IN)
 
 
 class Band(NamedTuple):
@@ -106,7 +106,7 @@ def _bars(view: CostView, catalogue: Catalogue, entries: Sequence[Entry]) -> lis
         else:
             of_kinds[catalogue.of_entry[bar.entries[0]].kind].append(bar)
     for kind, own in of_kinds.items():
-        noun = "memory file" if kind == "memory" else kind
+        noun = "memory file" if kind == Kind.MEMORY else kind
         is_the_rest = any(bar.subject and bar.subject.kind == kind for bar in bars)
         bars.append(_group(plural(len(own), f"smaller {noun}" if is_the_rest else noun), own) if own[1:] else own[0])
     by_plugin = _ranked([_group(f"The plugin {name}", own) for name, own in of_plugins.items()])

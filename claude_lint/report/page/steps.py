@@ -135,12 +135,10 @@ class Adviser:
 
     def _command(self, *words: str) -> list[Html]:
         """For the project's folder, under the configuration that the page was made with."""
-        tree, options = self._workspace.tree, self._workspace.options
+        folder, options = self._workspace.tree.absolute(self._workspace.folder), self._workspace.options
         flags = ["--isolated"] if options.isolated else []
         for flag, file in (("--config", options.config_file), ("--policy", options.policy_file)):
-            flags += (
-                [flag, os.path.relpath(os.path.realpath(file), tree.absolute(self._workspace.folder))] if file else []
-            )
+            flags += [flag, os.path.relpath(os.path.realpath(file), folder)] if file else []
         for flag, value in (("--model", options.model), ("--tokenizer", options.tokenizer)):
             flags += [flag, value] if value else []
         return shell(shlex.join(["claude-lint", *words, *flags]))

@@ -1,12 +1,12 @@
 """A row for every file and entry, which opens into its reasons, findings, moves and sections."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from claude_lint.client.extensions import COMPACTED_SKILL_TOKENS
 from claude_lint.ledger import Entry, Kind, When
-from claude_lint.ledger.entry import total
-from claude_lint.ledger.passages import Passage, main_sections, parts_if_large
+from claude_lint.ledger.entry import largest_first, total
+from claude_lint.ledger.passages import Passage, parts_if_large
+from claude_lint.report.cost.files import sections_of
 from claude_lint.report.cost.rows import amount, amount_of
 from claude_lint.report.cost.view import CostView
 from claude_lint.report.page.catalogue import BUILT_IN, Catalogue, Subject
@@ -95,18 +95,14 @@ class Table:
         name = entry.name if entry.kind is Kind.MCP else ""
         link = self._catalogue.link_to(entry.chain[-1]) if entry.chain else ""
         line = f"(line {entry.declared_at.line})" if entry.declared_at else ""
-        return part("use", amount=_size(entry), name=name, text=prose(text), place=link or line)
+        return part("use", amount=amount_of(entry), name=name, text=prose(text), place=link or line)
 
     def _sections(self, subject: Subject) -> list[Html]:
         entry = next((each for each in (*subject.entries, *subject.offered) if each.document), None)
-        if not (entry and entry.document):
-            return []
-        # A skill's entry may hold only its line in the listing, and one that never loads holds nothing.
-        found = main_sections(replace(entry, text=entry.document.body, count=self._view.ledger.count))
+        found = sections_of(entry.document, entry.path, self._view.survey) if entry and entry.document else []
         whole = sum(passage.tokens for passage in found)
-        return (
-            folded([_section(each, whole, parts_if_large(each, whole)) for each in found], _SHOWN) if found[1:] else []
-        )
+        meters = [_section(each, whole, parts_if_large(each, whole)) for each in found]
+        return folded(meters, _SHOWN) if meters[1:] else []
 
 
 def _block(title: str, style: str, items: list[Html]) -> Html:
@@ -130,13 +126,9 @@ def _state(subject: Subject) -> str:
     return ""
 
 
-def _size(entry: Entry) -> str:
-    return "never" if entry.when is When.NEVER else amount_of(entry)
-
-
 def _offer(entry: Entry) -> Html:
     text = f"for whoever installs the plugin {entry.origin.name}: {entry.reason}"
-    return part("use", amount=_size(entry), name="", text=prose(text), place="")
+    return part("use", amount=amount_of(entry), name="", text=prose(text), place="")
 
 
 def _declared(subject: Subject) -> Html:
@@ -145,8 +137,7 @@ def _declared(subject: Subject) -> Html:
 
 
 def _parts(entries: Sequence[Entry]) -> list[Html]:
-    whole, ranked = total(entries), sorted(entries, key=lambda entry: -entry.known_tokens)
-    return [_meter(each.name, each.known_tokens, whole) for each in ranked]
+    return [_meter(each.name, each.known_tokens, total(entries)) for each in largest_first(entries)]
 
 
 def _section(passage: Passage, whole: int, parts: Sequence[Passage] = ()) -> Html:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import filterfalse, islice
 
-from claude_lint.ledger.entry import MEMORY_KINDS, Entry, When, total
+from claude_lint.ledger.entry import MEMORY_KINDS, Entry, Kind, When, total
 from claude_lint.ledger.survey import Survey
 
 _NEARLY_ALL = 0.8
@@ -14,10 +14,8 @@ _FILES_SAMPLED = 200
 def nearly_fixed(survey: Survey) -> list[Entry]:
     """On demand in name, but work on nearly any file brings them in."""
     tree = survey.tree
-    below = (tree.relative(path, survey.folder) for path in tree.inventory.files)
-    names = [
-        name for name in below if name and not name.startswith(".") and not name.endswith(("CLAUDE.md", "AGENTS.md"))
-    ]
+    below = filter(None, (tree.relative(path, survey.folder) for path in tree.inventory.files))
+    names = [name for name in below if not (name.startswith(".") or name.endswith(("CLAUDE.md", "AGENTS.md")))]
     # With nothing but configuration in the project, files of no particular kind stand in.
     sample = [tree.join(survey.folder, name) for name in names[:: len(names) // _FILES_SAMPLED + 1] or ["a.a", "a/b.b"]]
     waiting = (entry for entry in survey.entries if entry.when is When.TOUCH and entry.kind in MEMORY_KINDS)
@@ -31,9 +29,7 @@ def _fires_for_most(trigger: Callable[[str], bool], sample: list[str]) -> bool:
 
 def growth_on_nearly_every_file(before: Survey, after: Survey) -> int:
     """Of the rules that changed. One that more files merely came to match is not the change's doing."""
-    old, new = (
-        {(entry.path, entry.condition, entry.text): entry for entry in survey.entries} for survey in (before, after)
-    )
+    old, new = ({(e.path, e.condition, e.text): e for e in survey.entries} for survey in (before, after))
     gone, come = ({own[key] for key in own.keys() - other.keys()} for own, other in ((old, new), (new, old)))
     if not any(entry.when is When.TOUCH for entry in (*gone, *come)):
         return 0
@@ -44,11 +40,6 @@ def new_unknowns(before: Survey, after: Survey) -> list[Entry]:
     """What now loads on every request at a size that cannot be known. To edit such a hook is not to add one."""
     old, new = ([entry for entry in survey.fixed if entry.is_open] for survey in (before, after))
     known = {(entry.kind, entry.name) for entry in old}
-    added_hooks = Counter(entry.when for entry in new if entry.kind == "hook") - Counter(
-        entry.when for entry in old if entry.kind == "hook"
-    )
-    return [
-        entry
-        for entry in new
-        if (entry.kind, entry.name) not in known and (entry.kind != "hook" or entry.when in added_hooks)
-    ]
+    old_hooks, new_hooks = (Counter(entry.when for entry in side if entry.kind is Kind.HOOK) for side in (old, new))
+    unseen = (entry for entry in new if (entry.kind, entry.name) not in known)
+    return [entry for entry in unseen if entry.kind is not Kind.HOOK or entry.when in new_hooks - old_hooks]
