@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from claude_lint.client.extensions import AGENT_KEYS, FOREIGN_SCOPE_KEYS, SKILL_KEYS, STYLE_KEYS, TRUE_WORDS
 from claude_lint.finding import Edit
+from claude_lint.ledger import Kind
 from claude_lint.project.document import Document
 from claude_lint.project.edits import string_literal
 from claude_lint.regexes import deferred
@@ -15,11 +16,11 @@ from claude_lint.syntax.frontmatter import is_valid_yaml
 from claude_lint.wording import near_miss
 
 KEYS_BY_KIND: dict[str, Sequence[str]] = {
-    "rule": ("paths",),
-    "skill": SKILL_KEYS,
-    "command": SKILL_KEYS,
-    "agent": AGENT_KEYS,
-    "output-style": STYLE_KEYS,
+    Kind.RULE: ("paths",),
+    Kind.SKILL: SKILL_KEYS,
+    Kind.COMMAND: SKILL_KEYS,
+    Kind.AGENT: AGENT_KEYS,
+    Kind.OUTPUT_STYLE: STYLE_KEYS,
 }
 
 _KEY = deferred(r"^([A-Za-z_][\w-]*+):", re.MULTILINE)
@@ -96,7 +97,7 @@ def _is_prose(line: str) -> bool:
 
 
 def _holds_key_for(text: str, kind: str) -> bool:
-    known = {*KEYS_BY_KIND.get(kind, ()), *(FOREIGN_SCOPE_KEYS if kind == "rule" else ())}
+    known = {*KEYS_BY_KIND.get(kind, ()), *(FOREIGN_SCOPE_KEYS if kind == Kind.RULE else ())}
     return not known.isdisjoint(keys_written_in(text))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from claude_lint.finding import Edit, Fix
-from claude_lint.ledger import Entry, Ledger
+from claude_lint.ledger import Entry, Kind, Ledger
 from claude_lint.ledger.sources.imports import Import
 from claude_lint.regexes import deferred
 from claude_lint.source import Span
@@ -33,7 +33,7 @@ class LargeImport(NamedTuple):
 
 def large_imports(ledger: Ledger, limit: int) -> Iterator[LargeImport]:
     entries = ledger.memory.entries
-    scoped = {entry.real_path for entry in entries if entry.kind == "rule" and not entry.is_fixed}
+    scoped = {entry.real_path for entry in entries if entry.kind is Kind.RULE and not entry.is_fixed}
     imports = [entry for entry in entries if entry.chain and entry.is_fixed and entry.root_path not in scoped]
     brought_by: Counter[Span] = Counter()
     for entry in imports:
@@ -66,21 +66,14 @@ def _is_standing_instruction(entry: Entry, span: Span) -> bool:
     return entry.path.endswith(".md") and bool(is_named_so) and not reads_as_link
 
 
-class Pointers:
-    """Fixes that turn imports into plain paths, which Claude follows only when it needs to."""
-
-    def __init__(self, ledger: Ledger) -> None:
-        self._project = ledger.project
-        self._imports_of = ledger.memory.shared_startup_imports
-
-    def fix_for(self, entry: Entry) -> Fix | None:
-        """Every import that loads the file at startup must go, or the next one would. Personal files are left alone."""
-        if entry.real_path not in self._imports_of:
-            return None
-        path = self._project.tree.relative(entry.path, self._project.folder) or entry.name
-        title = _TITLE.search(entry.text[:300]) if entry.path.endswith(".md") else None
-        edits = (_pointer(item, path, title[1] if title else "") for item in self._imports_of[entry.real_path])
-        return Fix(f"point to `{path}` instead of importing it", tuple(edits))
+def pointer_fix(ledger: Ledger, entry: Entry) -> Fix | None:
+    """Every import that loads the file at startup must go, or the next one would. Personal files are left alone."""
+    if not (imports := ledger.memory.shared_startup_imports.get(entry.real_path)):
+        return None
+    path = ledger.project.tree.relative(entry.path, ledger.project.folder) or entry.name
+    title = _TITLE.search(entry.text[:300]) if entry.path.endswith(".md") else None
+    edits = (_pointer(item, path, title[1] if title else "") for item in imports)
+    return Fix(f"point to `{path}` instead of importing it", tuple(edits))
 
 
 def _pointer(item: Import, path: str, title: str) -> Edit:

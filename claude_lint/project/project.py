@@ -22,15 +22,12 @@ from claude_lint.project.skills import Skill, find_commands, find_skills
 from claude_lint.project.styles import Style, find_styles
 from claude_lint.project.user import main_worktree, read_client_state
 from claude_lint.project.workflows import Workflow, find_workflows
-from claude_lint.regexes import deferred
-from claude_lint.source import Source
 from claude_lint.syntax.patterns import FileIndex
 from claude_lint.syntax.text import collation_key
 from claude_lint.tree import Tree
 
 _NESTED_NAMES = ("/CLAUDE.md\0", "/CLAUDE.local.md\0", "/AGENTS.md\0", "/.claude/", "/.claude\0")
 _SAMPLE_NAMES = {"fixtures", "__fixtures__", "testdata", "examples", "samples", "template", "templates"}
-_PATH_VARIABLE = deferred(r"""^["']?(?:\$\{?\w+\}?|\{\w+\}|<[\w -]+>)["']?/""")
 
 
 class Project:
@@ -191,12 +188,6 @@ class Project:
         for key in keys:
             value = value.get(key) if isinstance(value, dict) else None
         return value
-
-    def script_of(self, skill: Skill, written: str) -> Source | None:
-        """A script that a skill names, from its own folder or the project's."""
-        path = _PATH_VARIABLE.sub("", written)
-        places = (self.tree.join(base, path) for base in (self.tree.parent(skill.path), skill.base, self.folder))
-        return next(filter(None, map(Reader(self.tree, skill.origin).source, places)), None)
 
     @property
     def _user_last(self) -> list[Components]:

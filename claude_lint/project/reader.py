@@ -69,16 +69,8 @@ class Reader:
             elif path.lower().endswith((".md", ".mdc", ".markdown", ".mdx", ".txt")):
                 reason = "only files that end in lower-case `.md` are read there"
                 is_data = kind != "rule" and not path.lower().endswith(".md")
-                self.note(
-                    Skipped(
-                        path,
-                        kind,
-                        reason,
-                        "change the extension to `.md`",
-                        is_data,
-                        is_material=is_data and kind == "command",
-                    )
-                )
+                remedy, is_material = "change the extension to `.md`", is_data and kind == "command"
+                self.note(Skipped(path, kind, reason, remedy, is_data, is_material=is_material))
             elif "." not in path.rpartition("/")[2]:
                 self.is_reachable(path, kind)
         return found

@@ -3,9 +3,22 @@ from collections.abc import Iterator
 from claude_lint.finding import Problem, Severity
 from claude_lint.judgement.frontmatter import Damage, find_damage
 from claude_lint.judgement.safety import frontmatter_fix
-from claude_lint.ledger import Cause, Entry
+from claude_lint.ledger import Cause, Entry, Kind
 from claude_lint.project.origin import Scope
 from claude_lint.rule import Context, Rule
+
+_WITHOUT_ONE_PART = {
+    "body": "",
+    "rest": "so what follows is lost as frontmatter",
+    "pattern": "so this pattern is lost",
+    "paths": "so it loads on every request",
+    "description": "so the model does not get the whole description",
+}
+_WITHOUT_ANY_KEY = {
+    Kind.RULE: "so its scope is lost and it loads on every request",
+    Kind.AGENT: "so this agent loads with every tool, and without its description",  # only a plugin's survives that
+    **dict.fromkeys((Kind.SKILL, Kind.COMMAND), "so every key is lost and it is listed by the first line of its body"),
+}
 
 
 def _skill(frontmatter: str) -> dict[str, str]:
@@ -72,30 +85,8 @@ class BrokenFrontmatter(Rule):
 def _consequence(damage: Damage, entry: Entry) -> str:
     if entry.cause is Cause.DEFECTIVE:
         return "so this agent does not exist"
-    match damage.lost_key:
-        case "":
-            return _consequence_of_losing_all(entry)
-        case "body":
-            return ""
-        case "rest":
-            return "so what follows is lost as frontmatter"
-        case "pattern":
-            return "so this pattern is lost"
-        case "paths":
-            return "so it loads on every request"
-        case "description":
-            return "so the model does not get the whole description"
-    return f"so `{damage.lost_key}` is lost"
-
-
-def _consequence_of_losing_all(entry: Entry) -> str:
-    match entry.kind:
-        case "rule":
-            return "so its scope is lost and it loads on every request"
-        case "agent":  # only a plugin's survives that
-            return "so this agent loads with every tool, and without its description"
-        case "skill" | "command" if entry.origin.scope is Scope.PLUGIN:
-            return "so every key is lost and Claude is not told that it exists"
-        case "skill" | "command":
-            return "so every key is lost and it is listed by the first line of its body"
-    return "so every key is lost"
+    if damage.lost_key:
+        return _WITHOUT_ONE_PART.get(damage.lost_key, f"so `{damage.lost_key}` is lost")
+    if entry.kind in (Kind.SKILL, Kind.COMMAND) and entry.origin.scope is Scope.PLUGIN:
+        return "so every key is lost and Claude is not told that it exists"
+    return _WITHOUT_ANY_KEY.get(entry.kind, "so every key is lost")

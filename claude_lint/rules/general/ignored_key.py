@@ -4,7 +4,7 @@ from claude_lint.client.extensions import FALSE_WORDS, TRUE_WORDS
 from claude_lint.finding import Edit, Fix, Problem, Severity
 from claude_lint.judgement.frontmatter import find_damage, misspelt_keys
 from claude_lint.judgement.safety import frontmatter_fix
-from claude_lint.ledger import Entry, When
+from claude_lint.ledger import Entry, Kind, When
 from claude_lint.project import Project
 from claude_lint.project.document import Document
 from claude_lint.project.edits import add_to_frontmatter, paths_key
@@ -79,11 +79,11 @@ class IgnoredKey(Rule):
     def check(self, context: Context) -> Iterator[Problem]:
         for document, entry in context.ledger.documents.items():
             yield from _misspelt(document, entry)
-            if entry.kind in ("skill", "command"):
+            if entry.kind in (Kind.SKILL, Kind.COMMAND):
                 yield from _unread_switch(document.frontmatter.get("disable-model-invocation"))
             if entry.when is not When.NEVER and (problem := _failed_scope(document, entry, context.project)):
                 yield problem
-            if entry.kind == "agent" and entry.is_fixed:
+            if entry.kind is Kind.AGENT and entry.is_fixed:
                 yield from _not_for_agents(document, entry)
 
 
@@ -98,7 +98,7 @@ def _not_for_agents(document: Document, entry: Entry) -> Iterator[Problem]:
 
 def _misspelt(document: Document, entry: Entry) -> Iterator[Problem]:
     members = document.frontmatter.root.members
-    lacks_tools = entry.kind == "agent" and "tools" not in members
+    lacks_tools = entry.kind is Kind.AGENT and "tools" not in members
     borrowed = {key: "tools" for key in _SKILL_KEYS_FOR_TOOLS if lacks_tools and key in members}
     for key, meant in (misspelt_keys(document, entry.kind) | borrowed).items():
         node = members[key]
@@ -109,12 +109,12 @@ def _misspelt(document: Document, entry: Entry) -> Iterator[Problem]:
         yield Problem(node.anchor, message, f"write `{meant}`", fix=fix)
 
 
-def _changes_nothing(key: str, node: Node, meant: str, kind: str) -> bool:
+def _changes_nothing(key: str, node: Node, meant: str, kind: Kind) -> bool:
     if meant == "paths":
         # Without a wildcard, `path` is the file's own metadata: where it came from, or what it writes.
         is_metadata = key.lower() != "paths" and not any("*" in pattern.text for pattern in patterns_in(node))
-        return kind == "command" or is_metadata or node.value is None
-    is_label = meant in _WITHOUT_EFFECT or (meant == "name" and kind != "agent")
+        return kind is Kind.COMMAND or is_metadata or node.value is None
+    is_label = meant in _WITHOUT_EFFECT or (meant == "name" and kind is not Kind.AGENT)
     return is_label or node.value is None or node.as_text == _DEFAULTS.get(meant)
 
 
@@ -128,16 +128,16 @@ def _unread_switch(node: Node) -> Iterator[Problem]:
 
 def _failed_scope(document: Document, entry: Entry, project: Project) -> Problem | None:
     frontmatter = document.frontmatter
-    if entry.kind in ("memory", "command") and document.scope:
-        place = "a rule under `.claude/rules`" if entry.kind == "memory" else "a skill"
+    if entry.kind in (Kind.MEMORY, Kind.COMMAND) and document.scope:
+        place = "a rule under `.claude/rules`" if entry.kind is Kind.MEMORY else "a skill"
         message = f"`paths` is ignored in a {entry.kind} file, so it loads whatever Claude works on"
         return Problem(frontmatter.get("paths").anchor, message, f"make it {place}")
-    if entry.kind != "rule" or not entry.is_fixed or document.always_applies:
+    if entry.kind is not Kind.RULE or not entry.is_fixed or document.always_applies:
         return None
     if (key := document.foreign_scope_key) and "paths" not in frontmatter.root.members:
         patterns = [pattern.text.removeprefix("./") for pattern in patterns_in(frontmatter.get(key))]
         is_alive = any(any(project.files.matching(pattern, entry.base)) for pattern in patterns)
-        is_fixable = is_alive and not find_damage(document, "rule")
+        is_fixable = is_alive and not find_damage(document, Kind.RULE)
         edits = (add_to_frontmatter(document, paths_key(patterns)),) if is_fixable else ()
         return Problem(
             frontmatter.get(key).anchor,

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from claude_lint.finding import Problem, Related, Severity
 from claude_lint.judgement.budgets import Budget, budgets_of, listed_folders
-from claude_lint.ledger import Entry
+from claude_lint.ledger import Entry, Kind
 from claude_lint.rule import Context, Rule
 from claude_lint.wording import listed
 
@@ -51,7 +51,7 @@ class OverBudget(Rule):
 
 def _problem(budget: Budget) -> Problem:
     tokens, limit, number = budget.tokens, budget.limit, budget.span()
-    biggest = sorted((e for e in budget.entries if e.kind != "wrapper"), key=lambda e: -(e.tokens or 0))[:5]
+    biggest = sorted((e for e in budget.entries if e.kind is not Kind.WRAPPER), key=lambda e: -(e.tokens or 0))[:5]
     return Problem(
         number.source.line_at(number.start) if number else biggest[0].span,
         f"{budget.name} is {tokens:,} tokens, {tokens - limit:,} over its budget of {limit:,}",

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from claude_lint.finding import Problem, Related
 from claude_lint.judgement.strays import stray_place
-from claude_lint.ledger import Entry
+from claude_lint.ledger import Entry, Kind
 from claude_lint.rule import Context, Rule
 from claude_lint.wording import plural
 
@@ -28,7 +28,7 @@ class StrayFile(Rule):
     )
 
     def check(self, context: Context) -> Iterator[Problem]:
-        groups: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+        groups: dict[tuple[Kind, str], list[Entry]] = defaultdict(list)
         for entry in context.ledger.entries:
             if entry.is_fixed and (place := stray_place(entry)):
                 # READMEs all over one tree are one habit, and one finding.
@@ -39,11 +39,11 @@ class StrayFile(Rule):
             else:
                 message = f"this file and {plural(len(entries) - 1, 'file')} like it load as {kind}s, on every request"
             where = f"`{folder}/`" if folder else "them" if entries[1:] else "it"
-            frees_room_only = kind == "command" and context.ledger.listing.is_full
+            frees_room_only = kind is Kind.COMMAND and context.ledger.listing.is_full
             yield Problem(
                 entries[0].span,
                 message,
-                f"move {where} out of `{kind}s`" + (", or add it to `claudeMdExcludes`" if kind == "rule" else ""),
+                f"move {where} out of `{kind}s`" + (", or add it to `claudeMdExcludes`" if kind is Kind.RULE else ""),
                 related=tuple(Related(entry.span, "loads too") for entry in entries[1:]),
                 saves=None if frees_room_only else {entry.real_path: entry.known_tokens for entry in entries},
                 subject=str(kind),

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from claude_lint.finding import Problem, Severity
-from claude_lint.judgement.imports import Pointers, large_imports
+from claude_lint.judgement.imports import large_imports, pointer_fix
 from claude_lint.rule import Context, Rule
 
 _SCHEMA = "# Schema\n" + "".join(f"- `column_{n}` holds a whole number of cents.\n" for n in range(150))
@@ -32,13 +32,12 @@ class LargeImport(Rule):
     )
 
     def check(self, context: Context) -> Iterator[Problem]:
-        pointers = Pointers(context.ledger)
         for entry, tokens, is_optional in large_imports(context.ledger, context.thresholds["import-tokens"]):
             message = f"this import puts {tokens:,} tokens of {entry.name} in every request"
             problem = Problem(entry.chain[-1], message, subject=entry.name, cost=tokens, tokens=tokens)
             if is_optional:
                 advice = "drop the `@`, so that Claude reads it only when it needs to"
-                yield problem._replace(help=advice, fix=pointers.fix_for(entry))
+                yield problem._replace(help=advice, fix=pointer_fix(context.ledger, entry))
             else:
                 advice = "if Claude needs it only for some work, make it a rule with `paths:`, or drop the `@`"
                 yield problem._replace(help=advice, severity=Severity.NOTE)

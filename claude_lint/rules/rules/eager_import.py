@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from claude_lint.finding import Problem
-from claude_lint.judgement.imports import Pointers
-from claude_lint.ledger import Entry
+from claude_lint.judgement.imports import pointer_fix
+from claude_lint.ledger import Kind
 from claude_lint.ledger.sources.imports import Resolution
 from claude_lint.rule import Context, Rule
 
@@ -33,27 +33,22 @@ class EagerImport(Rule):
 
     def check(self, context: Context) -> Iterator[Problem]:
         memory, tree = context.ledger.memory, context.project.tree
-        scoped = {entry.real_path for entry in memory.entries if entry.kind == "rule" and entry.trigger}
+        scoped = {entry.real_path for entry in memory.entries if entry.kind is Kind.RULE and entry.trigger}
         fixed = {entry.real_path for entry in memory.entries if entry.is_fixed}
         wanted_anyway = {
             tree.resolve(item.target)
             for item in context.ledger.imports.values()
             if item.resolution is Resolution.FOUND and item.importer.path in fixed
         }
-        pointers = Pointers(context.ledger)
         for entry in memory.entries:
             if not (entry.chain and entry.is_fixed):
                 continue
             if entry.chain[-1].path in scoped and entry.real_path not in wanted_anyway:
                 message = f"{entry.name} loads on every request, although the rule that imports it is scoped"
                 advice = "drop the `@`, or move the text into the rule"
-            elif _has_paths(entry):
+            elif entry.document and entry.document.scope:
                 message = f"importing {entry.name} loads it on every request, whatever its `paths:` say"
                 advice = "drop the `@`"
             else:
                 continue
-            yield Problem(entry.chain[-1], message, advice, fix=pointers.fix_for(entry), subject=entry.name)
-
-
-def _has_paths(entry: Entry) -> bool:
-    return entry.document is not None and entry.document.scope is not None
+            yield Problem(entry.chain[-1], message, advice, fix=pointer_fix(context.ledger, entry), subject=entry.name)

@@ -1,16 +1,14 @@
-from collections import Counter
 from collections.abc import Iterator
 
 from claude_lint.finding import Problem, Related, Severity
-from claude_lint.ledger import Entry, Ledger
+from claude_lint.judgement.sizes import may_pass
+from claude_lint.ledger import Entry
 from claude_lint.ledger.entry import MEMORY_KINDS, When, total
 from claude_lint.ledger.scenarios import expensive_places
 from claude_lint.rule import Context, Rule
 from claude_lint.wording import plural
 
 _CLEARLY_OVER = 1.1
-_FEWEST_BYTES_PER_TOKEN = 2
-"""Prose and code take about twice that, in any script."""
 _HALF = "".join(f"- Keep table {number} in step with its index.\n" for number in range(700))
 
 
@@ -43,7 +41,7 @@ class HeavyTouch(Rule):
 
     def check(self, context: Context) -> Iterator[Problem]:
         ledger, limit = context.ledger, context.thresholds["touch-tokens"]
-        if _most_bytes_at_once(ledger) <= limit * _FEWEST_BYTES_PER_TOKEN:
+        if not may_pass(limit, (entry.framed for entry in filter(_waits, ledger.memory.entries))):
             return
         reported: set[str] = set()
         for place in expensive_places(ledger):
@@ -67,15 +65,3 @@ class HeavyTouch(Rule):
 
 def _waits(entry: Entry) -> bool:
     return entry.when is When.TOUCH and entry.kind in MEMORY_KINDS
-
-
-def _most_bytes_at_once(ledger: Ledger) -> int:
-    """If every pattern matched. It needs no counting and no search, and so spares most projects both."""
-    sizes: Counter[str] = Counter()
-    for entry in filter(_waits, ledger.memory.entries):
-        sizes[entry.base] += len(entry.framed.encode(errors="replace"))
-    return max((sum(sizes[above] for above in _folders_down_to(folder)) for folder in list(sizes)), default=0)
-
-
-def _folders_down_to(folder: str) -> set[str]:
-    return {".", folder, *(folder[:index] for index, character in enumerate(folder) if character == "/")}

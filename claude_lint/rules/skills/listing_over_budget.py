@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from claude_lint.client.settings import AGENT_LISTING_TOKENS
 from claude_lint.finding import Problem, Related
+from claude_lint.judgement.sizes import may_pass
 from claude_lint.ledger import Ledger
 from claude_lint.rule import Context, Rule
 from claude_lint.wording import listed, plural
@@ -24,8 +25,8 @@ class ListingOverBudget(Rule):
     Make the skills that you start yourself manual-only, shorten the longest descriptions, or raise
     `skillListingBudgetFraction`.
 
-    Agents' descriptions are never dropped. All of them go with every request, and past 15,000 tokens the
-    client warns at startup.
+    Agents' descriptions are never dropped. All of them go with every request, and past 15,000 tokens
+    Claude Code warns at startup.
     """
 
     name = "listing-over-budget"
@@ -61,7 +62,7 @@ def _skills(ledger: Ledger) -> Iterator[Problem]:
 
 def _agent_descriptions(ledger: Ledger) -> Iterator[Problem]:
     texts = {agent: f"{agent.name}: {agent.description}" for agent, line in ledger.agents.items() if line.is_fixed}
-    if sum(len(text.encode()) for text in texts.values()) <= AGENT_LISTING_TOKENS:  # no token is under a byte
+    if not may_pass(AGENT_LISTING_TOKENS, texts.values()):
         return
     sizes = {agent: ledger.count(text) for agent, text in texts.items()}
     if (tokens := sum(sizes.values())) > AGENT_LISTING_TOKENS:

@@ -1,6 +1,7 @@
 from collections.abc import Hashable, Iterator
 
 from claude_lint.finding import Problem, Severity
+from claude_lint.judgement.sizes import may_pass
 from claude_lint.ledger import When
 from claude_lint.rule import Context, Rule
 from claude_lint.syntax.text import utf16_length
@@ -40,7 +41,8 @@ class LongDescription(Rule):
                 advice = "say first when to use it, and move the detail into the body"
                 yield Problem(skill.anchor, message, advice, subject=skill.name, cost=length)
         for agent, line in ledger.agents.items():
-            if line.is_fixed and (tokens := ledger.count(agent.description)) > limit:
+            is_long = line.is_fixed and may_pass(limit, [agent.description])
+            if is_long and (tokens := ledger.count(agent.description)) > limit:
                 without_examples = ledger.count(agent.description.partition("<example>")[0])
                 has_examples = without_examples < tokens
                 saving = tokens - (without_examples if has_examples else limit)

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from claude_lint.client.extensions import COMPACTED_SKILL_TOKENS
 from claude_lint.finding import Problem, Related, Severity
+from claude_lint.judgement.sizes import may_pass
 from claude_lint.ledger import Entry
 from claude_lint.project.reader import Reader
 from claude_lint.project.skills import Skill
@@ -12,8 +13,6 @@ from claude_lint.tokens import Counter
 from claude_lint.tree import Tree
 from claude_lint.wording import plural
 
-# No real text has fewer bytes for each token, so shorter bodies need not be counted.
-_MIN_BYTES_PER_TOKEN = 1.8
 _ADVISED_LINES = 500
 _CHECK = "- Compare the totals with the ledger.\n"
 _LOCK_FILE = deferred(r"(?:^|[.-])lock(?:\.|$)")
@@ -57,10 +56,10 @@ class SkillTooLong(Rule):
 def _long_body(skill: Skill, limit: int, count: Counter) -> Iterator[Problem]:
     document, worth_a_note = skill.document, 1.5 * limit
     body = document.body
-    if len(body.encode()) >= worth_a_note * _MIN_BYTES_PER_TOKEN and (tokens := count(body)) > worth_a_note:
+    if may_pass(worth_a_note, [body]) and (tokens := count(body)) > worth_a_note:
         is_over_advice = body.count("\n") > _ADVISED_LINES
         yield Problem(
-            document.source.line_at(document.frontmatter.body_start + _cut_offset(body, limit, count)),
+            document.source.line_at(document.frontmatter.body_start + len(body) * limit // tokens),
             f"`{skill.name}` is {tokens:,} tokens, and only the first {limit:,} come back after compaction",
             "move reference material into files beside it, and link to them",
             label="lost from about here",
@@ -89,17 +88,7 @@ def _is_installed(tree: Tree, skill: Skill) -> bool:
     place = skill.path.removesuffix("/SKILL.md").rpartition(".claude/")[2]
     for name in filter(_LOCK_FILE.search, tree.names(skill.base)):
         lock = Reader(tree, skill.origin).source(tree.join(skill.base, name))
-        if lock and re.search(rf"(?<![\w-]){re.escape(skill.name if 'skill' in name else place)}(?![\w-])", lock.text):
+        wanted = skill.name if "skill" in name else place
+        if lock and wanted in lock.text and re.search(rf"(?<![\w-]){re.escape(wanted)}(?![\w-])", lock.text):
             return True
     return False
-
-
-def _cut_offset(text: str, limit: int, count: Counter) -> int:
-    """The start of the line in which the text passes `limit` tokens, to within a few lines."""
-    offset = 0
-    for line in text.split("\n"):
-        limit -= count(line) + 1 if line.strip() else 0
-        if limit < 0:
-            return offset
-        offset += len(line) + 1
-    return len(text.rstrip())

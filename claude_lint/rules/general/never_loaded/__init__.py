@@ -7,7 +7,7 @@ from claude_lint.client.memory import AUTO_MEMORY_CHARS, AUTO_MEMORY_LINES
 from claude_lint.finding import Problem, Related, Severity
 from claude_lint.judgement.frontmatter import find_damage, misspelt_keys
 from claude_lint.judgement.safety import frontmatter_fix
-from claude_lint.ledger import Cause, Entry, Ledger
+from claude_lint.ledger import Cause, Entry, Kind, Ledger
 from claude_lint.ledger.sources.auto_memory import agent_index_entries
 from claude_lint.project.document import Document
 from claude_lint.project.reader import Reader, Skipped
@@ -92,9 +92,9 @@ class NeverLoaded(Rule):
                 message = f"the {entry.kind} `{entry.name}` never loads: {entry.reason}"
                 severity = Severity.NOTE if context.project.tree.is_personal(entry.rival) else None
                 yield Problem(entry.span, message, "rename or remove one", severity=severity, subject=entry.name)
-            elif entry.cause is Cause.DEFECTIVE and entry.kind == "agent" and (document := entry.document):
+            elif entry.cause is Cause.DEFECTIVE and entry.kind is Kind.AGENT and (document := entry.document):
                 # Broken frontmatter has a rule of its own.
-                if (damage := find_damage(document, "agent")) and damage.is_wrong_type:
+                if (damage := find_damage(document, Kind.AGENT)) and damage.is_wrong_type:
                     fix = frontmatter_fix(damage.remedy, damage.edits, document, entry)
                     yield Problem(damage.span, f"this agent never loads: {damage.what}", damage.remedy, fix=fix)
                 elif not damage and _is_meant_as_agent(document, entry.path):
@@ -109,7 +109,7 @@ class NeverLoaded(Rule):
 
 def _only_starts_its_rival(entry: Entry) -> bool:
     """A command that does no more than start its namesake skill loses nothing by being shadowed."""
-    is_beaten_by_skill = entry.kind == "command" and entry.rival.endswith("/SKILL.md")
+    is_beaten_by_skill = entry.kind is Kind.COMMAND and entry.rival.endswith("/SKILL.md")
     return is_beaten_by_skill and entry.document is not None and "skill" in entry.document.body.lower()
 
 
@@ -187,5 +187,5 @@ def _looks_like_an_agent(entry: Entry) -> bool:
 def _is_meant_as_agent(document: Document, path: str) -> bool:
     """A misspelt key and a wrong encoding each have a rule of their own."""
     is_note_for_people = path.rpartition("/")[2].removesuffix(".md").isupper()
-    is_misspelt = not {"name", "description"}.isdisjoint(misspelt_keys(document, "agent").values())
+    is_misspelt = not {"name", "description"}.isdisjoint(misspelt_keys(document, Kind.AGENT).values())
     return not (is_note_for_people or is_misspelt or document.source.is_garbled)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from claude_lint.client.memory import OTHER_TOOLS_FILES
 from claude_lint.finding import Problem
-from claude_lint.ledger import Entry, Ledger, When
+from claude_lint.ledger import Entry, Kind, Ledger, When
 from claude_lint.regexes import deferred
 from claude_lint.source import Span
 
@@ -35,7 +35,7 @@ def only_named(ledger: Ledger) -> Iterator[Problem]:
 
 def _lone_name(entry: Entry) -> Span | None:
     document = entry.document
-    if entry.kind != "memory" or not document or not 0 < len(entry.text) <= _MAX_CHARS or document.mentions:
+    if entry.kind is not Kind.MEMORY or not document or not 0 < len(entry.text) <= _MAX_CHARS or document.mentions:
         return None
     text = _HEADING.sub("", entry.text)
     names = {posixpath.normpath(name): name for name in _FILE_NAME.findall(text)}

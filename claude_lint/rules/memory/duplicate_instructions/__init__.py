@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from functools import cache
 
 from claude_lint.finding import Problem, Related, Severity
-from claude_lint.ledger import Entry, Ledger
+from claude_lint.ledger import Entry, Kind, Ledger
 from claude_lint.ledger.entry import MEMORY_KINDS
 from claude_lint.project.skills import Skill
 from claude_lint.rule import Context, Rule
@@ -82,15 +82,15 @@ def _fingerprints(skill: Skill) -> Iterator[str]:
 
 
 def _repeated_passages(ledger: Ledger) -> Iterator[Problem]:
-    texts = [e for e in ledger.entries if e.kind in (*MEMORY_KINDS, "hook", "output-style") and e.text]
+    texts = [e for e in ledger.entries if e.kind in (*MEMORY_KINDS, Kind.HOOK, Kind.OUTPUT_STYLE) and e.text]
     fixed = [entry for entry in texts if entry.is_fixed]
-    entries = [*fixed, *(entry for entry in texts if entry.trigger and entry.kind != "hook")]
+    entries = [*fixed, *(entry for entry in texts if entry.trigger and entry.kind is not Kind.HOOK)]
     pairs: dict[tuple[Entry, Entry], list[Repeat]] = defaultdict(list)
     code_in = cache(_code_lines)
     for repeat in find_repeats([entry.text for entry in entries], originals=len(fixed)):
         copy, original = entries[repeat.owner], entries[repeat.original_owner]
         lines = repeat.lines
-        if _is_a_passage(lines) and (copy is original or copy.kind == original.kind == "rule"):
+        if _is_a_passage(lines) and (copy is original or copy.kind is original.kind is Kind.RULE):
             lines = [line for line in lines if line not in code_in(copy) and not line.lstrip().startswith(("```", "|"))]
         if _is_a_passage(lines):
             pairs[copy, original].append(repeat._replace(lines=lines))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from claude_lint.client.memory import MAX_PATTERNS_PER_RULE
 from claude_lint.finding import Edit, Problem, Related, Severity
 from claude_lint.judgement.safety import frontmatter_fix
-from claude_lint.ledger import Entry
+from claude_lint.ledger import Entry, Kind
 from claude_lint.project.document import Document
 from claude_lint.project.edits import replace_string
 from claude_lint.rule import Context, Rule
@@ -54,7 +54,7 @@ class DeadPattern(Rule):
         scoped = [
             (document, entry)
             for document, entry in context.ledger.documents.items()
-            if entry.kind == "rule" or (entry.kind == "skill" and entry.base == project.folder)
+            if entry.kind is Kind.RULE or (entry.kind is Kind.SKILL and entry.base == project.folder)
             if entry.trigger and document.scope and not project.tree.is_outside(entry.path)
         ]
         problems = [p for document, entry in scoped for p in _problems(tester, document, entry)]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from claude_lint.project import Project
+from claude_lint.project.reader import Reader
 from claude_lint.project.skills import Skill
 from claude_lint.regexes import deferred
 from claude_lint.rules.skills.side_effect_skill.effects import COMMIT, CONFIGURED, Effect
@@ -40,6 +41,7 @@ _HOUSE_RULE = deferred(
 _WAIVER = deferred(r"\b(?:not|don't|no|never|without|unless|skip|if)\b|場合|如果")
 _SCRIPT_ENDING = deferred(r"\.(?:sh|py|m?js|ts)\b")
 _SCRIPT_PATH = deferred(r"(?:(?:sh|python3?|node|run|bun|tsx) \"?|(?=\./|\$))([\w./${}-]+)$")
+_PATH_VARIABLE = deferred(r"^(?:\$\{?\w+\}?|\{\w+\})/")
 _BEFORE_A_CALL = deferred(r"(?:^|&&|;|=|\$\(|\bthen|with|(?:run|call|output|system|exec|spawn)\w*\(\[?f?[\"'`]) *$")
 _LIST_MARKS = str.maketrans("\"'`,[]", "      ")
 
@@ -126,7 +128,7 @@ def _scripts_run(skill: Skill, text: str, project: Project, vocabulary: Vocabula
         if path and not vocabulary.is_harmless(text, path.start()):
             places.setdefault(skill.document.source.text[slice(*path.span(1))], path.span(1))
     for written, (start, end) in places.items():
-        if script := project.script_of(skill, written):
+        if script := _script_of(skill, written, project):
             code = fold(script.text[:_MOST_CHARS])
             # Without its marks, a program's `["git", "push"]` reads as a command.
             for each in vocabulary.mentions(code.translate(_LIST_MARKS)):
@@ -134,6 +136,13 @@ def _scripts_run(skill: Skill, text: str, project: Project, vocabulary: Vocabula
                 if each.form == "command" and not each.effect.is_minor and _BEFORE_A_CALL.search(line):
                     yield Mention(start, end, each.effect, "command"), _place(script, each)
                     break
+
+
+def _script_of(skill: Skill, written: str, project: Project) -> Source | None:
+    """From the skill's own folder or the project's."""
+    tree, path = project.tree, _PATH_VARIABLE.sub("", written)
+    places = (tree.join(base, path) for base in (tree.parent(skill.path), skill.base, project.folder))
+    return next(filter(None, map(Reader(tree, skill.origin).source, places)), None)
 
 
 def _asks_before(text: str, acts: Iterable[Mention]) -> bool:
