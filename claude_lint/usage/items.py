@@ -1,7 +1,7 @@
 """Each skill, agent, server, plugin, rule, document and built-in feature, with its uses."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from claude_lint.client import transcripts as client
 from claude_lint.ledger import Entry, Ledger, When
@@ -9,6 +9,7 @@ from claude_lint.ledger.entry import Cause, Kind, total
 from claude_lint.ledger.features import switchable_features
 from claude_lint.project.mcp import tool_prefix
 from claude_lint.project.origin import CLIENT, Origin, Scope
+from claude_lint.usage.settings import Fragment
 from claude_lint.usage.tally import CURRENT_VERSION, Sighting, Tally, Uses, server_name
 from claude_lint.usage.timeline import Spend, added
 
@@ -26,7 +27,7 @@ class Item(NamedTuple):
     path: str | None = None
     """None for what the transcripts have and the configuration does not: built in, from an account, or removed."""
     origin: Origin | None = None
-    turn_off: dict[str, Any] | None = None
+    turn_off: Fragment | None = None
     """The setting that takes it out of the request."""
     carried: Spend | None = None
     """What each of its tokens cost. None if too few sessions offered it to tell whether it is wanted."""
@@ -67,7 +68,7 @@ def _uses(tally: Tally, kind: str, *names: str) -> Uses:
     return Uses.of(tally.uses.get((kind, name), Uses()) for kind in kinds for name in set(names))
 
 
-def _item(entry: Entry, uses: Uses, turn_off: dict[str, Any] | None = None) -> Item:
+def _item(entry: Entry, uses: Uses, turn_off: Fragment | None = None) -> Item:
     return Item(entry.kind, entry.name, uses, entry.tokens if entry.is_fixed else 0, entry.path, entry.origin, turn_off)
 
 
@@ -140,7 +141,7 @@ def _servers_only_seen(ledger: Ledger, tally: Tally) -> Iterator[Item]:
         yield _as_seen(ledger, _offered(tally, item, ("mcp", prefix), prefix), sighting)
 
 
-def _denying(server: str) -> dict[str, Any]:
+def _denying(server: str) -> Fragment:
     return {"deniedMcpServers": [{"serverName": server}]}
 
 

@@ -4,10 +4,10 @@ import heapq
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from claude_lint.client import models
 from claude_lint.client import transcripts as client
@@ -20,14 +20,13 @@ from claude_lint.usage.attribution import carrying, charges, miss_between
 from claude_lint.usage.in_force import window_in_force
 from claude_lint.usage.timeline import Key, Request, Session, Spend, Timeline, Use, added
 
-COSTLIEST_SESSIONS = 5
+_COSTLIEST_SESSIONS = 5
 CURRENT_VERSION = "version", "current"
 """It stands for all of Claude Code's own features, in a session of the version that was recorded, or a later one."""
 _SERVER_PARTS = ("name", "definition", "instructions")
 
 
-@dataclass
-class Uses:
+class Uses(Struct):
     count: int = 0
     sessions: int = 0
     last: float = 0
@@ -39,24 +38,22 @@ class Uses:
         return cls(sum(p.count for p in parts), max(p.sessions for p in parts), max(p.last for p in parts))
 
 
-@dataclass
-class Outputs:
+class Outputs(Struct):
     runs: int = 0
     chars: int = 0
     longest: str = ""
     """The one text that is kept, to turn characters into tokens."""
 
 
-@dataclass
-class Sighting:
+class Sighting(Struct):
     """What a server added to the latest session that had it."""
 
     time: float = 0
-    texts: dict[Key, str] = field(default_factory=dict)
+    texts: dict[Key, str] = {}
     """By part and name."""
 
 
-class Growth(NamedTuple):
+class Growth(Struct):
     """A session's main conversation."""
 
     dollars: float
@@ -202,7 +199,7 @@ class Tally:
         for skill, saved in replays.on_one_model(requests):
             self.on_one_model[skill].add(saved)
         growth = Growth(whole.dollars, requests[0].time, [request.size for request in requests])
-        self.costliest = heapq.nlargest(COSTLIEST_SESSIONS, [*self.costliest, growth])
+        self.costliest = heapq.nlargest(_COSTLIEST_SESSIONS, [*self.costliest, growth], key=lambda each: each.dollars)
 
     def _add_windows(self, requests: list[Request], long_lived: list[Request], is_current: bool) -> None:
         windows = [window for window in replays.WINDOWS if window < self.window]
