@@ -26,7 +26,8 @@ _KINDS: dict[str, BlockKind] = {
 _LONE_TAG = deferred(
     r"""</?[A-Za-z][\w-]*+(?: ++[\w.:-]++(?: *+= *+(?:"[^"]*+"|'[^']*+'|[^\s"'=<>`]++))?)*+ */?>[ \t]*"""
 )
-_FENCED = deferred(r"[^\n`~]*+(?:```|~~~)[^\n]*+\n?(?P<inside>(?s:.*?))(?:^[ \t>]*+[`~]{3,}+\s*+)?", re.MULTILINE)
+_FENCE = deferred(r"(```++(?![^\n]*`)|~~~++)[ \t]*+(\S*+)[^\n]*+\n?")
+_MARGIN = deferred(r"(?:[ \t>]|[-*+] |\d++[.)] )*+")
 _LABEL = deferred(r"\*\*[^*\n]{1,80}\*\*[:：]?")
 _DEFINITION = deferred(r"^ {0,3}\[(?P<label>[^\]\n^]{1,200})\]: *<?(?P<target>[^\s>]++).*\n?", re.MULTILINE)
 _ADDRESS = deferred(r"""(?<=\]\()[^)\n]++|(?<=\]: )\S++|(?:(?<=\bsrc=["'])|(?<=\bhref=["']))[^"'\n]++""")
@@ -125,35 +126,20 @@ def _parse(text: str) -> tuple[Block, ...]:
 
 
 def pieces_of(text: str) -> list[Piece]:
-    """Prose and the insides of fences, in turn."""
+    """Prose and the insides of fences, in turn. It needs no parse, so every body can be asked."""
     found: list[Piece] = []
-    start = 0
-    for block in blocks(text) if "```" in text or "~~~" in text else ():
-        if block.kind == "code" and (fence := _FENCED.fullmatch(text, block.start, block.end)):
-            found += Piece(start, block.start, None), Piece(*fence.span("inside"), block.language)
-            start = block.end
-    return [*found, Piece(start, len(text), None)]
-
-
-def statements(text: str) -> list[Block]:
-    """The smallest parts that make sense alone, each as its first block stretched to the next part.
-
-    They are headings, paragraphs and the items of top-level lists. What a colon introduces, and code, go with what
-    stands before them.
-    """
-    found: list[Block] = []
-    previous, is_introduced = None, False
-    for block in blocks(text):
-        if previous and not previous.in_list and previous.kind == "paragraph":
-            is_introduced = previous.content.rstrip("*_ ").endswith((":", "：")) or is_label(previous)
-        elif not block.in_list or (previous and not previous.in_list):
-            is_introduced = False
-        opens = (block.marker or not block.in_list) and block.kind != "code" and not is_introduced
-        if not previous or opens or "heading" in (block.kind, previous.kind):
-            found.append(block)
-        previous = block
-    ends = [*(block.start for block in found[1:]), len(text)]
-    return [block._replace(end=end) for block, end in zip(found, ends, strict=False)]
+    prose, opening = 0, None
+    for fence in _FENCE.finditer(text):
+        line = text.rfind("\n", 0, fence.start()) + 1
+        if not _MARGIN.fullmatch(text, line, fence.start()):
+            continue
+        if not opening:
+            found.append(Piece(prose, line, None))
+            opening = fence
+        elif fence[1].startswith(opening[1]) and not fence[2]:
+            found.append(Piece(opening.end(), line, opening[2].lower()))
+            prose, opening = fence.end(), None
+    return [*found, Piece(opening.end(), len(text), opening[2].lower()) if opening else Piece(prose, len(text), None)]
 
 
 def is_label(block: Block) -> bool:

@@ -207,6 +207,21 @@ def test_the_gitlab_job_blames_a_merge_request_only_for_its_own_growth(pipeline,
     assert json.loads(repo.read(job["artifacts"]["reports"]["codequality"])) == []
 
 
+@pytest.mark.parametrize(("trailer", "status"), [("", 1), ("Removes-Instructions: CLAUDE.md", 0)])
+def test_a_trailer_reaches_the_loss_gate_through_a_shallow_checkout(
+    trailer, status, repo, event, run_step, monkeypatch
+):
+    event["base.sha"] = repo.commit({"CLAUDE.md": "Be brief.\n\nSign each release.\n"}).git("rev-parse", "HEAD").strip()
+    repo.git("switch", "-qc", "work")
+    repo.write({"CLAUDE.md": "Be brief.\n"}).git("commit", "-qam", f"Stop signing\n\n{trailer}")
+    event["head.sha"] = repo.commit().git("rev-parse", "HEAD").strip()
+    repo.git("switch", "-qc", "merge", "main")
+    repo.git("merge", "-q", "--no-ff", "work")
+    repo.git("clone", "-q", "--depth=1", repo.path.as_uri(), "../workspace")
+    monkeypatch.chdir(repo.path.parent / "workspace")
+    assert run_step("Lint", args="--fail-on-loss").returncode == status
+
+
 def test_max_increase_alone_fails_the_step(repo, run_step):
     repo.commit().write({"CLAUDE.md": "Be brief.\n"})
     assert run_step("Lint", base="HEAD", max_increase="1000").returncode == 0

@@ -69,6 +69,8 @@ REPORTED = {
     "Run `./gone.sh --all`.": "./gone.sh",
     "```sh\npytest server/test_gone.py::test_one  # a single test\n```": "server/test_gone.py",
     "```\napps/\n├── web/\n├── api/\n└── admin/\n```": "admin/",
+    "```sh\npython check_links.py\n```": "check_links.py",
+    "See `server/mysql.go`.": "server/mysql.go",
     "Use the ship skill.": "ship",
     "| `db-doctor` | Finds slow queries |": "db-doctor",
     "Ask the `auditor` agent.": "auditor",
@@ -100,6 +102,11 @@ SPARED = [
     "Der Dienst (`src/routes/index.ts` wurde entfernt) läuft nicht mehr.",
     "A stray quote once broke `src/routes/index.ts` for a day.",
     "Check with `grep name server/handlers/APIXxx.go`.",
+    "Copy `src/app.ts` to `src/local.ts`.",
+    "Handlers are named by subject (`order_list.go`).",
+    "Start it with `python app.py`.",
+    "## 2025-01-31\n\n- The routes are in `src/routes/index.ts`.",
+    "- [x] `src/routes/index.ts`: the routes",
     "Dumps are in `server/2025-01-31-users.sql`.",
 ]
 
@@ -238,6 +245,42 @@ def test_documents_are_checked_unless_they_are_records_or_merely_named(aged, sta
     assert (documents, cost()["fixed_tokens"]) == (["docs/route-specs.md"], before)
     aged.write({"docs/route-specs.md": f"<!-- claude-lint: ignore[stale-reference] on purpose -->\n\n{text}"})
     assert stale() == {}
+
+
+@pytest.mark.parametrize(
+    ("line", "path", "notes", "names"),
+    [
+        ("See [the routes]({}).", "docs/routes.md", "", ["src/routes/index.ts"]),
+        ("See [the routes]({}).", "docs/routes.md", "- [x] Done\n" * 11, []),
+        ("- [Routes]({})", "docs/routes.md", "", []),
+        ("| Routes | `{}` |", "docs/routes.md", "", []),
+        ("| Routes | `{}` |", "docs/agents/routes.md", "- [x] Done\n" * 11, ["src/routes/index.ts", "src/cart.ts"]),
+    ],
+)
+def test_how_far_a_document_is_checked(aged, stale, line, path, notes, names):
+    text = f"Routes are in `src/routes/index.ts`. The cart is in `src/cart.ts`.\n\n{notes}"
+    aged.write({"CLAUDE.md": line.format(path), path: text})
+    assert stale().get(path, []) == names
+
+
+def test_moved_text_keeps_its_findings(aged, lint, cli):
+    def places():
+        return [(each["path"], each["severity"]) for each in lint("--select", "stale-reference").json["findings"]]
+
+    aged.commit({"CLAUDE.md": "# Shop\n\nBe brief.\n\n## Releases\n\nFirst read `docs/signing.md`.\n"})
+    assert places() == [("CLAUDE.md", "error")]
+    assert cli("move", "CLAUDE.md:5-7", "--into", "docs/agents/releases.md").status == 0
+    assert places() == [("docs/agents/releases.md", "error")]
+
+
+def test_an_agents_skill_is_a_warning_once_git_has_seen_it_deleted(repo, lint):
+    def severities():
+        return [each["severity"] for each in lint("--select", "dead-reference", "--show-notes").json["findings"]]
+
+    repo.write({".claude/agents/lead.md": "---\nname: lead\ndescription: Leads.\nskills: tidy\n---\nLead.\n"})
+    assert severities() == ["note"]
+    delete(repo, SKILL)
+    assert severities() == ["warning"]
 
 
 @pytest.fixture

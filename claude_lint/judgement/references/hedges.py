@@ -1,8 +1,8 @@
 """Whether the words around a name say that it need not exist."""
 
 import re
-from bisect import bisect_right
 from functools import cache
+from itertools import takewhile
 from pkgutil import get_data
 from typing import NamedTuple
 
@@ -10,7 +10,9 @@ from claude_lint.judgement.references.reference import Form, Reference, Scene
 from claude_lint.regexes import deferred
 
 _SENTENCE_REACH = 400
+_LEAD_REACH = 4_000
 _ITEM = deferred(r"^[ \t>]*+(?:[-*+] |\d++[.)] |\||#|```|\r?$)", re.MULTILINE)
+_HEADING = deferred(r"#{1,6} ")
 _SENTENCE_END = deferred(r"(?<!e\.g)(?<!i\.e)[.!?][*)]*+\s|。")
 _CODE_OR_PATH = deferred(r"`[^`\n]*+`|(?<![^\s(\[])[\w.@-]*+/[^\s)]*+", re.ASCII)
 _MARKUP = deferred(r"\*\*|^[ \t]*+>", re.MULTILINE)
@@ -33,6 +35,11 @@ class Surroundings(NamedTuple):
         is_made = _says("made", self.before) or _says("made_after", self.after)
         is_example = _says("example", self.before) or _says("disowning_lead", self.lead)
         return is_made or is_example or self.is_conditional or _says("optional", " ".join(self[:3]))
+
+    @property
+    def is_record(self) -> bool:
+        """It is a dated note, or a step that has been ticked off."""
+        return _says("record", " ".join(self[:3]))
 
     @property
     def is_conditional(self) -> bool:
@@ -91,13 +98,21 @@ def is_placeholder(name: str, *, counts_generic: bool = True) -> bool:
 
 
 def _lead(scene: Scene, offset: int) -> str:
-    above = scene.statements[: bisect_right(scene.statements, offset, key=lambda statement: statement.start)]
-    heading = next((each.content for each in reversed(above) if each.kind == "heading"), "")
-    opening = above[-1].content if above and above[-1].kind == "paragraph" else ""
-    if opening.startswith("|"):
-        return f"{heading} {opening.splitlines()[0]}"
-    is_introduced = opening and scene.body.count("\n", above[-1].start, offset) > opening.count("\n")
-    return f"{heading} {_SENTENCE_END.split(opening)[-1] if is_introduced else ''}"
+    start = max(0, offset - _LEAD_REACH)
+    prose = (piece for piece in scene.pieces if piece.language is None and piece.end > start)
+    text = "".join(scene.body[max(piece.start, start) : min(piece.end, offset)] for piece in prose)
+    *above, own = text.split("\n")
+    top = max((number for number, line in enumerate(above) if _HEADING.match(line)), default=-1)
+    heading, lines = above[top] if top >= 0 else "", above[top + 1 :]
+    if own.startswith("|"):
+        return " ".join([heading, *[*takewhile(lambda line: line.startswith("|"), reversed(lines))][-1:]])
+    # Code and an indented line go with what stands before them, and a list with a colon or a label in bold.
+    is_nested = scene.piece_at(offset).language is not None or own.startswith((" ", "\t"))
+    outer = [line.rstrip() for line in lines if line[:1].strip()]
+    opening = next((line for line in reversed(outer) if not _ITEM.match(line)), "")
+    if not (opening.rstrip("*_").endswith((":", "：")) or (opening.startswith("**") and opening.endswith("**"))):
+        opening = "".join(outer[-1:]) if is_nested else ""
+    return f"{heading} {_SENTENCE_END.split(opening)[-1] if is_nested or _ITEM.match(own + '_') else ''}"
 
 
 def _words(text: str) -> str:

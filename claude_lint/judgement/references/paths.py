@@ -1,41 +1,54 @@
 """Which of a document's paths are stale. That one is missing is right only a third of the time, so it takes more."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
+from claude_lint.judgement.references.extraction import paths_in, with_form
 from claude_lint.judgement.references.hedges import is_placeholder
 from claude_lint.judgement.references.places import Places, suffix_of
 from claude_lint.judgement.references.reference import Form, Reference, Scene, Stale
 from claude_lint.ledger.sources.documents import orders_to_read
 from claude_lint.regexes import deferred
 
+MAX_PATHS = 5_000
+"""In one document."""
 _EXTENSION = deferred(r"\w\.[a-z]{1,5}$")
 _DISTINCTIVE = deferred(r"[A-Za-z0-9][_-][A-Za-z]|[a-z][A-Z]|\w\.(?:py|tsx?|go|rs|rb|java|kt|swift|cs|php)$")
 _IN_ANY_PROJECT = deferred(
-    r"\.claude/(?:[\w-]+|CLAUDE\.md|.*\.json)|\.mcp\.json|CLAUDE\.(?:local\.)?md|AGENTS\.md|\.env.*"
+    r"\.claude/(?:[\w-]+|CLAUDE\.md)|\.claude.*\.json|\.mcp\.json|CLAUDE\.(?:local\.)?md|AGENTS\.md|\.env.*"
 )
+_LINE_NUMBER = deferred(r":\d")
 _OWN_SCRIPT = deferred(r"(?:^|/)(?:scripts|\.claude)/.*\.\w+$")
 _TEST_DATA = deferred(r"(?:^|/)(?:_*fixtures?_*|testdata|node_modules|vendor)/")
+_BUNDLED = deferred(r"\$\{CLAUDE_PLUGIN_ROOT\}\"?/([\w./-]*\w\.\w++)(?![\w/*{<\[$-])", re.ASCII)
 _CONFIGURATION_FOLDERS = (".claude", ".agents", ".github")
 _FOUND_FOR_EACH_UNKNOWN = 3
 _SIBLINGS_FOR_EACH_UNKNOWN = 2
 
 
-def stale_paths(places: Places, scene: Scene, references: list[Reference]) -> Iterator[Stale]:
-    references = _without_checkout_name(places, references)
+def stale_paths(places: Places, scene: Scene) -> Iterator[Stale]:
+    references = _without_checkout_name(places, list(islice(paths_in(scene), MAX_PATHS)))
     found = {name for name in {each.name for each in references} if places.exists(name)}
     unknown: list[Stale] = []
     # For each drawn folder: how far the rows that are there outweigh those that are not.
     trust: Counter[str] = Counter()
     for name in {each.name for each in references if each.form is Form.DRAWN}:
         trust[posixpath.dirname(name.rstrip("/"))] += 1 if name in found else -_SIBLINGS_FOR_EACH_UNKNOWN
-    for each in references:
-        if each.name in found or _IN_ANY_PROJECT.fullmatch(suffix_of(each.name)):
+    missing = (each for each in references if each.name not in found)
+    # Most are no paths at all, such as "and/or".
+    likely = (each for each in missing if "." in each.name or each.form is Form.DRAWN or places.had(each.name))
+    for each in (with_form(scene.body, each) for each in likely):
+        # In a skill or an agent, `file:42` shows the form of a report.
+        if not scene.is_memory and _LINE_NUMBER.match(scene.body, each.end):
             continue
         former, is_pointer = _former(places, scene, each), _is_pointer(scene, each)
         path = former or _expected_at(places, scene, each, is_pointer)
-        if not path or _is_on_disk(places, scene, each) or (not scene.is_memory and _is_working_file(places, path)):
+        if not path or _IN_ANY_PROJECT.fullmatch(suffix_of(each.name)) or _is_on_disk(places, scene, each):
+            continue
+        if not scene.is_memory and (_is_working_file(places, path) or is_placeholder(posixpath.basename(path))):
             continue
         namesake = _namesake(places, each)
         # A skill's fences are mostly examples, whose everyday names some former file may have had too.
@@ -51,7 +64,9 @@ def stale_paths(places: Places, scene: Scene, references: list[Reference]) -> It
         yield from unknown
 
 
-def missing_from_plugin(places: Places, folder: str, references: list[Reference]) -> list[Stale]:
+def missing_from_plugin(places: Places, folder: str, scene: Scene) -> list[Stale]:
+    matches = islice(_BUNDLED.finditer(scene.body), MAX_PATHS if scene.is_portable else 0)
+    references = (Reference(match[1], *match.span(), Form.RUN, "bundled") for match in matches)
     paths = {each: places.tree.join(folder, each.name) for each in references if not is_placeholder(each.name)}
     missing = {path for path in paths.values() if not places.tree.kind(path)}
     # One that lacks much is teaching how to write a plugin.
@@ -61,9 +76,9 @@ def missing_from_plugin(places: Places, folder: str, references: list[Reference]
 
 def _is_pointer(scene: Scene, reference: Reference) -> bool:
     name, start, end = reference[:3]
-    if not (scene.loads_itself and name.endswith(".md") and orders_to_read(scene.body, start, end)):
+    if not (scene.is_for_claude and name.endswith(".md")):
         return False
-    return not (scene.body.endswith("](", 0, start) and scene.is_code(start))
+    return not scene.is_code(start) if scene.body.endswith("](", 0, start) else orders_to_read(scene.body, start, end)
 
 
 def _namesake(places: Places, reference: Reference) -> str:
@@ -107,6 +122,8 @@ def _without_checkout_name(places: Places, references: list[Reference]) -> list[
 def _former(places: Places, scene: Scene, reference: Reference) -> str:
     """The path that git has seen deleted, where the name is too particular for that to be chance."""
     name, suffix = reference.name, suffix_of(reference.name)
+    if not places.had(name):
+        return ""
     is_file = bool(_EXTENSION.search(suffix))
     is_plainly_a_path = is_file or name.endswith("/")
     if name.startswith("/") and not any(places.tree.kind(places.tree.join(b, name.split("/")[1])) for b in scene.bases):
@@ -118,9 +135,7 @@ def _former(places: Places, scene: Scene, reference: Reference) -> str:
     elif scene.is_memory:
         may_be_an_end = is_plainly_a_path
     else:
-        may_be_an_end = is_plainly_a_path and not scene.is_portable and reference.form is not Form.DRAWN
-    if not places.past.named(posixpath.basename(suffix)):
-        return ""
+        may_be_an_end = is_plainly_a_path and not scene.is_portable
     exact = (places.tree.join(base, name.lstrip("/")) for base in scene.bases)
     found = [path for path in exact if path in places.past.sample]
     if not found and may_be_an_end and not name.startswith("/"):
@@ -144,14 +159,12 @@ def _expected_at(places: Places, scene: Scene, reference: Reference, is_pointer:
 def _is_firm(scene: Scene, reference: Reference) -> bool:
     """Whether its form makes it a path of this repository, without git's word for it."""
     name, form = reference.name, reference.form
-    if (
-        form is Form.PROSE
-        or ".." in name
-        or not ("/" in suffix_of(name) or (form is Form.RUN and name.startswith("./")))
-    ):
+    # A script of one word, such as `app.py`, is as often a stand-in.
+    is_script = form is Form.RUN and (name.startswith("./") or "_" in name or "-" in name)
+    if form is Form.PROSE or ".." in name or not ("/" in suffix_of(name) or is_script):
         return False
     if scene.is_memory:
-        return form is Form.DRAWN or bool(_EXTENSION.search(name))
+        return scene.is_for_claude and (form is Form.DRAWN or bool(_EXTENSION.search(name)))
     return form is Form.RUN and not scene.is_portable and bool(_OWN_SCRIPT.search(name))
 
 

@@ -15,23 +15,24 @@ class Suffixes:
     """Files and their folders, by their last steps: most names are written from inside some subfolder."""
 
     def __init__(self, files: Iterable[str]) -> None:
-        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self.by_name: dict[str, list[str]] = defaultdict(list)
         self.sample: dict[str, str] = {}
         """For each path: itself, or one file below it."""
+        by_name, sample = self.by_name, self.sample
         for file in files:
             path = file
-            while path and path not in self.sample:
-                self.sample[path] = file
+            while path and path not in sample:
+                sample[path] = file
                 folder, _, name = path.rpartition("/")
-                self._by_name[name].append(path)
+                by_name[name].append(path)
                 path = folder
 
     def named(self, name: str) -> list[str]:
-        return self._by_name.get(name, [])
+        return self.by_name.get(name, [])
 
     def ending_in(self, suffix: str) -> list[str]:
-        tail = f"/{suffix}"
-        return [path for path in self.named(suffix.rpartition("/")[2]) if path == suffix or path.endswith(tail)]
+        named = self.by_name.get(suffix.rpartition("/")[2])
+        return [path for path in named if f"/{path}".endswith(f"/{suffix}")] if named else []
 
 
 class Places:
@@ -53,7 +54,12 @@ class Places:
         return Suffixes(self.deletions)
 
     def exists(self, written: str) -> bool:
-        return bool(self.present.ending_in(suffix_of(written)))
+        """As the end of any path."""
+        return written in self.present.sample or bool(self.present.ending_in(suffix_of(written)))
+
+    def had(self, written: str) -> bool:
+        """Whether anything with its last step was deleted."""
+        return suffix_of(written).rpartition("/")[2] in self.past.by_name
 
     def stood_beside(self, line: str, path: str, former: str) -> bool:
         """Whether the file at `path` held the line just before `former` was deleted, so that it was true of it.
@@ -107,5 +113,6 @@ def places_in(tree: Tree) -> Places:
     return Places(tree)
 
 
+@project_cache(4096)
 def suffix_of(written: str) -> str:
     return "/".join([step for step in written.split("/") if step not in ("", ".", "..")])

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from claude_lint.syntax.markdown import Block, Piece, pieces_of, statements
+from claude_lint.syntax.markdown import Piece, pieces_of
 
 
 class Form(Enum):
@@ -26,14 +26,14 @@ class Reference(NamedTuple):
     start: int
     end: int
     """Offsets in the body."""
-    form: Form
+    form: Form = Form.PROSE
     kind: str = "path"
     """Or `bundled` (a plugin's file), `script`, `make`, `just`, `server`, `skill`, or `name` for a likely skill."""
 
 
 @dataclass
 class Scene:
-    """Where a document stands. To parse it takes longer than all the rest, so only a suspect has it parsed."""
+    """Where a document stands."""
 
     path: str
     body: str
@@ -43,16 +43,12 @@ class Scene:
     """Memory describes this repository. A skill or an agent is often written for any, and so needs better evidence."""
     is_portable: bool
     """It is a plugin's, and runs in other people's projects."""
-    loads_itself: bool
-    """It is memory proper, whose pointers stand in for text that would otherwise load."""
+    is_for_claude: bool
+    """It is memory, or a document kept beside it. Others hold plans and examples, so only git's word counts there."""
 
     @cached_property
     def pieces(self) -> list[Piece]:
         return pieces_of(self.body)
-
-    @cached_property
-    def statements(self) -> list[Block]:
-        return statements(self.body)
 
     def piece_at(self, offset: int) -> Piece:
         return self.pieces[bisect_right(self.pieces, offset, key=lambda piece: piece.start) - 1]

@@ -2,10 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
 
 from claude_lint.judgement.references.extensions import misspelt_servers, stale_names
-from claude_lint.judgement.references.extraction import references_in
 from claude_lint.judgement.references.hedges import surroundings
 from claude_lint.judgement.references.paths import missing_from_plugin, stale_paths
 from claude_lint.judgement.references.places import Places, places_in, suffix_of
@@ -13,7 +11,7 @@ from claude_lint.judgement.references.reference import Form, Reference, Scene, S
 from claude_lint.judgement.references.tasks import TASKS, runs_elsewhere, stale_tasks
 from claude_lint.ledger import Entry, Kind, Ledger
 from claude_lint.ledger.entry import MEMORY_KINDS, When
-from claude_lint.ledger.sources.documents import is_record
+from claude_lint.ledger.sources.documents import is_for_agents, is_record
 from claude_lint.project import Project
 from claude_lint.project.document import Document
 from claude_lint.project.origin import Origin, Scope
@@ -21,13 +19,13 @@ from claude_lint.regexes import deferred
 from claude_lint.syntax.comments import blank_comments
 from claude_lint.syntax.markdown import blocks
 
-MAX_REFERENCES = 5_000
 MAX_STALE = 200
-"""Both are for one document."""
+"""In one document."""
+_MAX_DATES = 10
 _SHELL = deferred(r"|(?:ba|z|fi|pw)?sh|(?:power)?shell|console|(?:plain)?te?xt|tree")
 _FOR_PEOPLE = deferred(r"(?:README|SKILL)[^/]*$")
 _ARCHIVED = deferred(r"(?:^|/)[._]?archived?/")
-_LINE_NUMBER = deferred(r":\d")
+_DATE_OR_TICK = deferred(r"-(?:\d\d-\d\d\b| \[x\])")
 
 
 def stale_references(ledger: Ledger) -> Iterator[tuple[Document, list[Stale]]]:
@@ -78,26 +76,23 @@ def _scene(project: Project, document: Document, entry: Entry) -> Scene | None:
     is_foreign = entry.origin.scope is Scope.USER or project.tree.is_outside(path) or project.is_sample(path)
     is_foreign = is_foreign or places_in(project.tree).is_in_submodule(path)
     is_foreign = is_foreign or bool(_ARCHIVED.search(path) or (entry.chain and is_record(path)))
-    if is_foreign or not path.lower().endswith(".md") or (is_memory and entry.when is When.NEVER):
+    is_for_claude = entry.kind in MEMORY_KINDS or (is_memory and is_for_agents(path))
+    is_log = is_memory and not is_for_claude and len(_DATE_OR_TICK.findall(document.body)) > _MAX_DATES
+    if is_foreign or is_log or not path.lower().endswith(".md") or (is_memory and entry.when is When.NEVER):
         return None
     bases = (project.tree.parent(path), entry.origin.folder, *(() if is_portable else (project.folder, ".")))
     body = blank_comments(document.body, " ")
-    return Scene(path, body, tuple(dict.fromkeys(bases)), is_memory, is_portable, entry.kind in MEMORY_KINDS)
+    return Scene(path, body, tuple(dict.fromkeys(bases)), is_memory, is_portable, is_for_claude)
 
 
 def _suspects(project: Project, scene: Scene, origin: Origin) -> list[Stale]:
     places = places_in(project.tree)
-    named: dict[str, list[Reference]] = defaultdict(list)
-    for reference in islice(references_in(scene.body), MAX_REFERENCES):
-        # In a skill or an agent, `file:42` shows the form of a report.
-        if scene.is_memory or not _LINE_NUMBER.match(scene.body, reference.end):
-            named[reference.kind].append(reference)
     return [
-        *stale_paths(places, scene, named["path"]),
-        *missing_from_plugin(places, origin.folder, named["bundled"] if scene.is_portable else []),
-        *stale_tasks(places, scene, [each for kind in TASKS for each in named[kind]]),
-        *stale_names(places, project, scene, [*named["skill"], *named["name"]]),
-        *misspelt_servers(project, named["server"] if scene.is_memory else []),
+        *stale_paths(places, scene),
+        *missing_from_plugin(places, origin.folder, scene),
+        *stale_tasks(places, scene),
+        *stale_names(places, project, scene),
+        *misspelt_servers(project, scene),
     ]
 
 
@@ -110,6 +105,8 @@ def _asserted(places: Places, scene: Scene, same: list[Stale]) -> list[Stale]:
             continue
         if stale.is_pointer:
             found += [] if words.excuse_pointer else [stale]
+            continue
+        if words.is_record:
             continue
         # A line that was written while the file was there cannot be the story of its removal, in any language.
         was_true = stale.was_there and places.stood_beside(_line_of(scene, reference), scene.path, stale.path)

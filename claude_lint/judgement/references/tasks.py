@@ -6,21 +6,32 @@ from typing import NamedTuple
 
 from claude_lint.caches import project_cache
 from claude_lint.errors import UnreadableError
+from claude_lint.judgement.references.extraction import COMMAND_START, line_before, occurrences
 from claude_lint.judgement.references.hedges import is_placeholder
 from claude_lint.judgement.references.places import Places, suffix_of
-from claude_lint.judgement.references.reference import Reference, Scene, Stale
+from claude_lint.judgement.references.reference import Form, Reference, Scene, Stale
 from claude_lint.regexes import deferred
 from claude_lint.source import BOM
 
 MAX_TASK_FILES = 500
 _FOUND_FOR_EACH_MISSING = 4
 
+_RUNNERS = {
+    "script": ("npm run", "pnpm run", "pnpm", "yarn", "yarn run", "bun run"),
+    "make": ("make",),
+    "just": ("just",),
+}
+_TASK = deferred(r" *+(?P<name>[A-Za-z][\w:.-]*+)(?![^\s`])(?=(?P<rest>[^\n#&|`]*+))")
+# After some commands, a name may as well be a subcommand, a package's program or a file.
+_PLAINLY_A_SCRIPT = deferred(r".*:.*|build|dev|lint|test|format|check|type-?check|check-types")
+_SENTENCE = deferred(r"(?:sure|it|the|an?|changes?)\s|[a-z]++(?: [a-z]++){2}")
+_ELSEWHERE = deferred(r"(?:^| )(?:-[Cf]\b|--(?:directory|file|justfile|prefix|cwd|dir|if-present))")
 _CD_REACH = 1_000
 _CD = deferred(r"\bcd ([^\s;&`]++)")
 _FILES = {
-    "script": deferred(r"(?:^|/)package\.json$"),
-    "make": deferred(r"(?:^|/)(?:GNUm|[Mm])akefile(?:\.\w+)?$|\.mk$"),
-    "just": deferred(r"(?i)(?:^|/)\.?justfile$|\.just$"),
+    "script": deferred(r"package\.json"),
+    "make": deferred(r"(?:GNUm|[Mm])akefile(?:\.\w+)?|.*\.mk"),
+    "just": deferred(r"(?i)\.?justfile|.*\.just"),
 }
 TASKS = tuple(_FILES)
 _MAKEFILE_GENERATORS = ("CMakeLists.txt", "Makefile.am", "Makefile.PL")
@@ -39,9 +50,10 @@ class Defined(NamedTuple):
         return name in self.names or name.partition("::")[0] in self.names or name.startswith(self.patterns)
 
 
-def stale_tasks(places: Places, scene: Scene, references: list[Reference]) -> Iterator[Stale]:
+def stale_tasks(places: Places, scene: Scene) -> Iterator[Stale]:
     if scene.is_portable:
         return
+    references = (each for kind in TASKS for runner in _RUNNERS[kind] for each in _run_by(runner, kind, scene.body))
     known = [(each, defined) for each in references if (defined := _defined(places, each.kind))]
     missing = [(each, defined) for each, defined in known if not defined.has(each.name)]
     missing_names = {each.name for each, _ in missing}
@@ -50,6 +62,17 @@ def stale_tasks(places: Places, scene: Scene, references: list[Reference]) -> It
         for each, defined in missing:
             if not is_placeholder(each.name):
                 yield Stale(each, similar=_similar(each.name, defined))
+
+
+def _run_by(runner: str, kind: str, body: str) -> Iterator[Reference]:
+    for start in occurrences(f"{runner} ", body):
+        match = COMMAND_START.search(line_before(body, start)) and _TASK.match(body, start + len(runner))
+        if not match or _ELSEWHERE.search(match["rest"]):
+            continue
+        is_sentence = kind != "script" and _SENTENCE.match(body, match.start("name"))
+        is_vague = kind == "script" and "npm run" not in runner and not _PLAINLY_A_SCRIPT.fullmatch(match["name"])
+        if not (is_sentence or is_vague):
+            yield Reference(match["name"], *match.span("name"), Form.RUN, kind)
 
 
 def runs_elsewhere(places: Places, scene: Scene, reference: Reference) -> bool:
@@ -65,7 +88,9 @@ def runs_elsewhere(places: Places, scene: Scene, reference: Reference) -> bool:
 @project_cache(8)
 def _defined(places: Places, kind: str) -> Defined | None:
     """In any of the repository's files, since a command seldom says where it runs. None if that cannot be known."""
-    paths = list(filter(_FILES[kind].search, places.tree.inventory.files))
+    paths = [
+        path for name in filter(_FILES[kind].fullmatch, places.present.by_name) for path in places.present.named(name)
+    ]
     if not 0 < len(paths) <= MAX_TASK_FILES or (kind == "make" and any(map(places.exists, _MAKEFILE_GENERATORS))):
         return None
     try:

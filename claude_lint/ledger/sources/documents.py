@@ -14,20 +14,17 @@ MAX_MENTIONS = 500
 """In one file."""
 _REACH = 120
 _MENTION = deferred(r"(?<=[`(])[^\s`()\[\]]{1,200}\.md(?=[`)#])|(?a:(?<![\w./@-])[\w./-]{1,200}\.md\b)")
-# In these three, a NUL stands for the path. The last form of the first is the one that `slim` writes, in any language.
+# In these, a NUL stands for the path. The last form of the first is the one that `slim` writes, in any language.
 _READ = deferred(
     r"(?i:\bread\W{0,4}\0)|[读讀]\W{0,2}\0|\0\W{0,2}(?:を読|(?:문서)?[을를]? ?읽)|, \w++(?: \w++)? `\0`\.(?!\S)"
 )
 _SEE = deferred(
-    r"(?i:\b(?:see|follow|consult|refer to)\W{0,4}\0)|\]\(\0"
+    r"(?i:\b(?:see|follow|consult|refer to)\W{0,4}\0)"
     r"|(?:[见見]|参[照考])\W{0,3}\0|\0\W{0,2}(?:を参照|[을를]? ?참[고조])"
 )
-_LISTED = deferred(r"(?:^\W*|[:：|→—(（]\W{0,4}|\b(?:in|at|per|and)\W{1,3}|, `)\0")
+_LINK_TEXT = deferred(r"\[[^\]]*+\]\((?=\0)")
 _RECORD = deferred(r"(?i)(?:^|/)(?:change(?:log|s)|history|news)\.md$|(?:^|/)[._]?archived?/|20\d\d-?\d\d")
-_MAY_BE_A_RECORD = deferred(
-    r"(?i)(?<![a-z])(?:log|status|progress|legacy|plan(?:s|ning)?|roadmap|vision|proposals?|checklist|adrs?|decisions"
-    r"|rfcs?|prds?|spec(?:s|ifications?)?|templates?)(?![a-z])"
-)
+_FOR_AGENTS = deferred(r"(?:^|/)(?:\.?agents|agent-docs|\.claude/docs)/")
 
 
 def document_entries(inputs: Inputs, loaded: Iterable[Entry]) -> Iterator[Entry]:
@@ -38,14 +35,20 @@ def document_entries(inputs: Inputs, loaded: Iterable[Entry]) -> Iterator[Entry]
     for entry in loaded:
         if entry.kind not in MEMORY_KINDS or entry.when is When.NEVER:
             continue
-        for written in _pointers(entry.text):
+        for written, is_ordered in _mentions(entry.text):
             bases = (tree.parent(entry.real_path), entry.origin.folder, project.folder, ".")
             path = next(filter(tree.is_file, (tree.join(base, written.lstrip("/")) for base in bases)), "")
-            document = Reader(tree, entry.origin).document(path) if path and not is_record(path) else None
+            is_pointed_to = path and (is_ordered or is_for_agents(path)) and not is_record(path)
+            document = Reader(tree, entry.origin).document(path) if is_pointed_to else None
             if document and document.path not in seen and not tree.is_personal(document.path):
                 seen.add(document.path)
                 reason, text = f"{tree.label(entry.path)} points to it", document.source.text
                 yield pointed_to(path, tree.label(path), reason, text, document=document, origin=entry.origin)
+
+
+def is_for_agents(path: str) -> bool:
+    """It lies where documents are kept for Claude, and where `slim` puts them."""
+    return bool(_FOR_AGENTS.search(path))
 
 
 def is_record(path: str) -> bool:
@@ -54,20 +57,14 @@ def is_record(path: str) -> bool:
 
 
 def orders_to_read(text: str, start: int, end: int) -> bool:
-    """Whether the path there is linked, follows a word for reading, or ends a clause such as `slim` writes."""
-    around = _around(text, start, end)
+    """Whether the path there, or its link, follows a word for reading, or ends a clause such as `slim` writes."""
+    before = text[max(0, start - _REACH) : start].rpartition("\n")[2]
+    around = _LINK_TEXT.sub("", before + "\0") + text[end : end + _REACH].partition("\n")[0]
     return bool(_READ.search(around) or _SEE.search(around))
 
 
-def _pointers(text: str) -> Iterator[str]:
-    """Not the files that are merely named, as in "Keep README.md short"."""
+def _mentions(text: str) -> Iterator[tuple[str, bool]]:
+    """Each document's path, and whether Claude is told to read it. A list of documents is no such order."""
     text = "\n".join(line for line in blank_comments(text).splitlines() if ".md" in line)
     for match in islice(_MENTION.finditer(text), MAX_MENTIONS):
-        around = _around(text, *match.span())
-        is_offered = _SEE.search(around) or _LISTED.search(around)
-        if _READ.search(around) or (is_offered and not _MAY_BE_A_RECORD.search(match[0])):
-            yield match[0]
-
-
-def _around(text: str, start: int, end: int) -> str:
-    return text[max(0, start - _REACH) : start].rpartition("\n")[2] + "\0" + text[end : end + _REACH].partition("\n")[0]
+        yield match[0], orders_to_read(text, *match.span())

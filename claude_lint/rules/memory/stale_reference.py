@@ -26,7 +26,9 @@ class StaleReference(Rule):
     | A skill, command or agent | Its file was deleted, and the project enables no plugin that could supply it |
     | A server, as in `mcp__NAME__tool` | In memory: `.mcp.json` spells it differently |
 
-    The documents that memory points to are checked too, but for changelogs, plans and the like.
+    A document counts as memory if memory names it and it lies in `agents/`, `.agents/`, `agent-docs/` or
+    `.claude/docs/`. Any other is checked if memory says to read, see or follow it, and then a path counts only if git
+    has seen it deleted. Changelogs, logs and dated or ticked-off notes say how things were, and are not checked.
 
     A sentence may tell how a file came to be removed. So it counts only if it says where something is, or if git
     shows that it is older than the removal. Nothing is reported that git ignores, or that the text calls optional,

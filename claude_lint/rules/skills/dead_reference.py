@@ -6,6 +6,8 @@ from typing import NamedTuple
 from claude_lint.client.extensions import BUILT_IN_SKILLS
 from claude_lint.client.settings import FORMER_TOOLS, TOOLS
 from claude_lint.finding import Edit, Fix, Problem, Related, Severity
+from claude_lint.judgement.references.extensions import former_names
+from claude_lint.judgement.references.places import places_in
 from claude_lint.ledger import Ledger, When
 from claude_lint.ledger.entry import MEMORY_KINDS
 from claude_lint.project.agents import Agent
@@ -51,8 +53,8 @@ class DeadReference(Rule):
     the tools of a plugin's own server start with `mcp__plugin_PLUGIN_SERVER__`. Only a person can invoke a skill
     with `disable-model-invocation`: it cannot be preloaded, and an instruction to use it cannot be followed.
 
-    A skill that is simply not here is a note, since it may be someone's own. A tool that may be new, or that Claude
-    Code once had, is not reported. The fix corrects a near miss. It is unsafe because it changes what is permitted.
+    A skill that git has never seen here is a note, since it may be someone's own. A tool that may be new, or that
+    Claude Code once had, is not reported. The fix corrects a near miss. It is unsafe: it changes what is permitted.
     """
 
     name = "dead-reference"
@@ -156,7 +158,9 @@ def _dead_skills(ledger: Ledger, agent: Agent) -> Iterator[DeadName]:
         elif meant := near_miss(name, (each for each in skills if each[0] != "/")):
             yield DeadName(name, "skill names are exact", f"write `{meant}`", meant)
         elif ":" not in name.removeprefix(own) and not ledger.project.settings.get("enabledPlugins").members:
-            yield DeadName(name, "there is no such skill here", "add the skill, or remove the entry", is_firm=False)
+            was_here = name in former_names(places_in(ledger.project.tree), ledger.project)
+            reason = "that skill was deleted" if was_here else "there is no such skill here"
+            yield DeadName(name, reason, "add the skill, or remove the entry", is_firm=was_here)
 
 
 def _orders_to_invoke(ledger: Ledger) -> Iterator[Problem]:
