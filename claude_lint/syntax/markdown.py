@@ -26,7 +26,7 @@ _KINDS: dict[str, BlockKind] = {
 _LONE_TAG = deferred(
     r"""</?[A-Za-z][\w-]*+(?: ++[\w.:-]++(?: *+= *+(?:"[^"]*+"|'[^']*+'|[^\s"'=<>`]++))?)*+ */?>[ \t]*"""
 )
-_FENCE = deferred(r"(```++(?![^\n]*`)|~~~++)[ \t]*+(\S*+)[^\n]*+\n?")
+_FENCE = deferred(r"(```++|~~~++)[ \t]*+([^\s`]*+)[^\n]*+\n?")
 _MARGIN = deferred(r"(?:[ \t>]|[-*+] |\d++[.)] )*+")
 _LABEL = deferred(r"\*\*[^*\n]{1,80}\*\*[:：]?")
 _DEFINITION = deferred(r"^ {0,3}\[(?P<label>[^\]\n^]{1,200})\]: *<?(?P<target>[^\s>]++).*\n?", re.MULTILINE)
@@ -128,17 +128,19 @@ def _parse(text: str) -> tuple[Block, ...]:
 def pieces_of(text: str) -> list[Piece]:
     """Prose and the insides of fences, in turn. It needs no parse, so every body can be asked."""
     found: list[Piece] = []
-    prose, opening = 0, None
-    for fence in _FENCE.finditer(text):
-        line = text.rfind("\n", 0, fence.start()) + 1
-        if not _MARGIN.fullmatch(text, line, fence.start()):
+    prose, opening, outer = 0, None, ""
+    for line in _FENCE.finditer(text):
+        start = text.rfind("\n", 0, line.start()) + 1
+        if not _MARGIN.fullmatch(text, start, line.start()) or "`" in text[line.end(1) : line.end()]:
             continue
+        margin = text[start : line.start()]
+        is_level = len(margin) < len(outer) + 4 and margin.count(">") == outer.count(">")
         if not opening:
-            found.append(Piece(prose, line, None))
-            opening = fence
-        elif fence[1].startswith(opening[1]) and not fence[2]:
-            found.append(Piece(opening.end(), line, opening[2].lower()))
-            prose, opening = fence.end(), None
+            found.append(Piece(prose, start, None))
+            opening, outer = line, margin
+        elif is_level and line[1].startswith(opening[1]) and not line[2]:
+            found.append(Piece(opening.end(), start, opening[2].lower()))
+            prose, opening = line.end(), None
     return [*found, Piece(opening.end(), len(text), opening[2].lower()) if opening else Piece(prose, len(text), None)]
 
 

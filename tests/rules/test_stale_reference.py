@@ -107,6 +107,9 @@ SPARED = [
     "Start it with `python app.py`.",
     "## 2025-01-31\n\n- The routes are in `src/routes/index.ts`.",
     "- [x] `src/routes/index.ts`: the routes",
+    'Be exact: "look at `src/cart.ts`" is better than "look at the cart".',
+    "Drafted in the spring (`src/plan.ts`).",
+    "- Files: snake case (`order_list.go`)",
     "Dumps are in `server/2025-01-31-users.sql`.",
 ]
 
@@ -140,6 +143,13 @@ def test_a_skill_needs_firmer_evidence(aged, stale):
     assert stale() == {}
     aged.write({SKILL: generic + "Routes are in `${CLAUDE_PROJECT_DIR}/src/routes/index.ts`.\n"})
     assert stale() == {SKILL: ["${CLAUDE_PROJECT_DIR}/src/routes/index.ts"]}
+
+
+def test_a_skills_caption_and_a_templates_memory_are_examples(aged, lint):
+    text = "Routes are in `src/routes/index.ts`.\n"
+    aged.write({SKILL: "**`src/routes/index.ts`**:\n```ts\nroute()\n```\n", "app_template/CLAUDE.md": text})
+    findings = lint("--select", "stale-reference").json["findings"]
+    assert [(each["path"], each["severity"]) for each in findings] == [(SKILL, "note")]
 
 
 def test_a_skill_may_name_its_working_files_while_their_folder_lasts(repo, stale):

@@ -68,7 +68,9 @@ class Surroundings(NamedTuple):
 
     @property
     def doubt(self) -> bool:
-        """There is some hint that it is an illustration, or is yet to be written."""
+        """There is some hint that it is an illustration, such as quoted speech, or a story, or is yet to be written."""
+        if not self.is_code and (self.before.count('"') % 2 or _says("past", self.before.partition(" ")[0])):
+            return True
         texts = (self.before, self.lead) if self.is_code else self[:3]  # in code, a comment follows
         return any(_says(topic, text) for topic in ("denied", "made", "example", "doubtful") for text in texts)
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from claude_lint.judgement.references.extraction import paths_in, with_form
+from claude_lint.judgement.references.extraction import line_before, paths_in, with_form
 from claude_lint.judgement.references.hedges import is_placeholder
 from claude_lint.judgement.references.places import Places, suffix_of
 from claude_lint.judgement.references.reference import Form, Reference, Scene, Stale
@@ -21,6 +21,7 @@ _IN_ANY_PROJECT = deferred(
     r"\.claude/(?:[\w-]+|CLAUDE\.md)|\.claude.*\.json|\.mcp\.json|CLAUDE\.(?:local\.)?md|AGENTS\.md|\.env.*"
 )
 _LINE_NUMBER = deferred(r":\d")
+_CAPTION_END = deferred(r"[`*]++:\**+\s++```")
 _OWN_SCRIPT = deferred(r"(?:^|/)(?:scripts|\.claude)/.*\.\w+$")
 _TEST_DATA = deferred(r"(?:^|/)(?:_*fixtures?_*|testdata|node_modules|vendor)/")
 _BUNDLED = deferred(r"\$\{CLAUDE_PLUGIN_ROOT\}\"?/([\w./-]*\w\.\w++)(?![\w/*{<\[$-])", re.ASCII)
@@ -48,11 +49,10 @@ def stale_paths(places: Places, scene: Scene) -> Iterator[Stale]:
         path = former or _expected_at(places, scene, each, is_pointer)
         if not path or _IN_ANY_PROJECT.fullmatch(suffix_of(each.name)) or _is_on_disk(places, scene, each):
             continue
-        if not scene.is_memory and (_is_working_file(places, path) or is_placeholder(posixpath.basename(path))):
+        if not (is_pointer or (former and scene.is_memory)) and _is_working_file(places, path):
             continue
         namesake = _namesake(places, each)
-        # A skill's fences are mostly examples, whose everyday names some former file may have had too.
-        is_shown = not (scene.is_memory or each.form is Form.RUN or scene.piece_at(each.start).language is None)
+        is_shown = not scene.is_memory and _is_shown(scene, each)
         is_slip = not former and bool(namesake) and each.form is Form.DRAWN
         stale = Stale(each, path, bool(former), namesake, is_shown or is_slip, is_pointer)
         if former or is_pointer or (each.form is Form.DRAWN and trust[posixpath.dirname(each.name.rstrip("/"))] >= 0):
@@ -72,6 +72,15 @@ def missing_from_plugin(places: Places, folder: str, scene: Scene) -> list[Stale
     # One that lacks much is teaching how to write a plugin.
     is_real = (len(missing) - 1) * _FOUND_FOR_EACH_UNKNOWN <= len({*paths.values()} - missing)
     return [Stale(each, path) for each, path in paths.items() if is_real and path in missing]
+
+
+def _is_shown(scene: Scene, reference: Reference) -> bool:
+    """A skill's fences and their captions are mostly examples, whose everyday names a former file may have had too."""
+    is_fenced = reference.form is not Form.RUN and scene.piece_at(reference.start).language is not None
+    is_caption = not line_before(scene.body, reference.start).strip("`* ") and _CAPTION_END.match(
+        scene.body, reference.end
+    )
+    return is_fenced or bool(is_caption) or is_placeholder(posixpath.basename(reference.name))
 
 
 def _is_pointer(scene: Scene, reference: Reference) -> bool:

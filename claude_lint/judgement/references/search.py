@@ -24,7 +24,7 @@ MAX_STALE = 200
 _MAX_DATES = 10
 _SHELL = deferred(r"|(?:ba|z|fi|pw)?sh|(?:power)?shell|console|(?:plain)?te?xt|tree")
 _FOR_PEOPLE = deferred(r"(?:README|SKILL)[^/]*$")
-_ARCHIVED = deferred(r"(?:^|/)[._]?archived?/")
+_SHELVED = deferred(r"(?:^|/)[._]?archived?/|[_-]templates?/")
 _DATE_OR_TICK = deferred(r"-(?:\d\d-\d\d\b| \[x\])")
 
 
@@ -75,7 +75,7 @@ def _scene(project: Project, document: Document, entry: Entry) -> Scene | None:
     is_memory = entry.kind in MEMORY_KINDS or (entry.kind == Kind.DOCUMENT and not _FOR_PEOPLE.search(path))
     is_foreign = entry.origin.scope is Scope.USER or project.tree.is_outside(path) or project.is_sample(path)
     is_foreign = is_foreign or places_in(project.tree).is_in_submodule(path)
-    is_foreign = is_foreign or bool(_ARCHIVED.search(path) or (entry.chain and is_record(path)))
+    is_foreign = is_foreign or bool(_SHELVED.search(path) or (entry.chain and is_record(path)))
     is_for_claude = entry.kind in MEMORY_KINDS or (is_memory and is_for_agents(path))
     is_log = is_memory and not is_for_claude and len(_DATE_OR_TICK.findall(document.body)) > _MAX_DATES
     if is_foreign or is_log or not path.lower().endswith(".md") or (is_memory and entry.when is When.NEVER):
@@ -98,6 +98,8 @@ def _suspects(project: Project, scene: Scene, origin: Origin) -> list[Stale]:
 
 def _asserted(places: Places, scene: Scene, same: list[Stale]) -> list[Stale]:
     """The mentions of one name that take it to be there. What one sentence calls gone needs no word in the next."""
+    # Any other document may be a plan, which spoke of the removal before it was made.
+    is_kept_up = scene.is_for_claude or not scene.is_memory
     found = []
     for stale in same:
         reference, words = stale.reference, surroundings(scene, stale.reference)
@@ -110,7 +112,7 @@ def _asserted(places: Places, scene: Scene, same: list[Stale]) -> list[Stale]:
             continue
         # A line that was written while the file was there cannot be the story of its removal, in any language.
         was_true = stale.was_there and places.stood_beside(_line_of(scene, reference), scene.path, stale.path)
-        if words.allow_absence or (words.deny and not was_true):
+        if words.allow_absence or (words.deny and not (was_true and is_kept_up)):
             return []
         is_said = words.assert_presence and (stale.was_there or not words.doubt)
         if was_true or is_said or reference.kind not in ("path", "bundled", "name"):
