@@ -35,9 +35,8 @@ class McpFile(NamedTuple):
         if origin.scope is Scope.PLUGIN or not root.value:
             return cls(origin, root, root.members, parsed.faults)
         first = next((node for key, node in root.members.items() if key != "$schema"), root)
-        return cls(
-            origin, root, {}, (*parsed.faults, Fault(first.anchor, "servers must be in an object named `mcpServers`"))
-        )
+        fault = Fault(first.anchor, "servers must be in an object named `mcpServers`")
+        return cls(origin, root, {}, (*parsed.faults, fault))
 
 
 class Server(NamedTuple):

@@ -61,8 +61,7 @@ def _note_ignore_file(reader: Reader) -> None:
     # These files are only being searched, so one that cannot be read is not for `reader` to report.
     readers = filter(None, map(Reader(tree, reader.origin).source, [tree.join(folder, _SHARED_SETTINGS), *hooks]))
     if not any(_IGNORE_FILE in each.text for each in readers):
-        # Baselines know a finding by these words.
-        reason = f"the client knows no `{_IGNORE_FILE}`, so Claude can read all that it lists"
+        reason = f"Claude Code knows no `{_IGNORE_FILE}`, so Claude can read all that it lists"
         remedy = "add `Read(…)` rules to `permissions.deny` for what must stay unread, and delete this file"
         reader.note(Skipped(path, "setting", reason, remedy))
 

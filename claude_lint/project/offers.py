@@ -83,13 +83,13 @@ def note_if_missing(reader: Reader, declaration: Node, path: str, kind: str) -> 
         reader.note(Skipped(path, kind, reason, "correct the path", named_at=declaration.span))
 
 
-def _folders_above(tree: Tree, folder: str) -> Iterator[str]:
+def folders_above(tree: Tree, folder: str) -> Iterator[str]:
     while folder != "." and not tree.is_outside(folder):
         yield (folder := tree.parent(folder))
 
 
 def _offers_above(reader: Reader) -> Iterator[Offer]:
-    for folder in _folders_above(reader.tree, reader.origin.folder):
+    for folder in folders_above(reader.tree, reader.origin.folder):
         marketplace = Marketplace(reader, folder)
         yield from filter(None, map(marketplace.offer_of, marketplace.entries))
 
@@ -100,7 +100,7 @@ def _looks_like_a_plugin(reader: Reader) -> bool:
     if CACHED_PLUGIN.search(tree.absolute(folder)):
         return True
     marks = (".claude", *CLAUDE_FILES, *AGENTS_FILES)
-    if any(tree.kind(tree.join(place, mark)) for place in (folder, *_folders_above(tree, folder)) for mark in marks):
+    if any(tree.kind(tree.join(place, mark)) for place in (folder, *folders_above(tree, folder)) for mark in marks):
         return False
     skills = (f"skills/{name}/{SKILL_FILE}" for name in tree.names(tree.join(folder, "skills")))
     if any(tree.is_file(tree.join(folder, path)) for path in (HOOKS_FILE, *skills)):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from claude_lint.client.mcp import Tokens
 from claude_lint.errors import UnreadableError
 from claude_lint.project.mcp import Server, digest_of
+from claude_lint.project.offers import folders_above
 from claude_lint.project.origin import Scope
 from claude_lint.source import BOM
 from claude_lint.tree import Home, Tree
@@ -80,10 +81,7 @@ class Records:
         self._shelves: dict[str, Shelf] = {}
         self.damaged: dict[str, UnreadableError] = {}
         """Each file that could not be used."""
-        folders = [folder]
-        while folders[-1] != "." and not tree.is_outside(folders[-1]):
-            folders.append(tree.parent(folders[-1]))
-        paths = (tree.join(each, RECORDS_FILE) for each in folders)
+        paths = (tree.join(each, RECORDS_FILE) for each in (folder, *folders_above(tree, folder)))
         self.shared_files = [path for path in paths if tree.is_file(path)]
         """Nearest first."""
 

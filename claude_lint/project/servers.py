@@ -61,9 +61,8 @@ def _files_above(project: Project) -> Iterator[McpFile]:
 def _own_state(project: Project, key: str) -> Any:
     if not project.client_state:
         return None
-    return project.state("projects", project.tree.root, key) or project.state(
-        "projects", main_worktree(project.tree), key
-    )
+    own, main = (project.state("projects", root, key) for root in (project.tree.root, main_worktree(project.tree)))
+    return own or main
 
 
 def _personal(project: Project, scope: Scope, entries: Any) -> Iterator[Server]:

@@ -92,7 +92,7 @@ def _repaired(block: Span, lines: list[str], fault: tuple[Span, str]) -> Frontma
     repaired = [*map(_repair, lines)]
     touched = [old for old, new in zip(lines, repaired, strict=True) if new != old]
     if any(map(_UNSAFE_WITH_CRLF.search, touched)):
-        fault = span, f"{reason}, which the client does not repair in a CRLF file"
+        fault = span, f"{reason}, which Claude Code does not repair in a CRLF file"
     else:
         try:
             return Frontmatter(_Rewritten(block, lines, repaired).parse(), block, fault=fault)

@@ -82,3 +82,12 @@ def test_an_import_that_claude_must_always_follow_is_not_made_optional(repo, lin
 def test_forbidding_hesitation_is_no_prohibition(step, rules, repo, lint):
     repo.write({".claude/commands/finish.md": step})
     assert lint().rules == rules
+
+
+def test_a_released_baseline_keeps_hiding_a_finding_whose_words_changed(repo, lint):
+    subject = "the client knows no `.claudeignore`, so Claude can read all that it lists"
+    accepted = f'{{"path": ".claudeignore", "rule": "never-loaded", "subject": "{subject}", "cost": 1}}'
+    repo.write({".claudeignore": ".env\n"})
+    assert lint().rules == ["never-loaded"]
+    repo.write({".claude-lint-baseline.jsonl": f'{{"version": 1, "tokenizer": "claude"}}\n{accepted}\n'})
+    assert lint().rules == []

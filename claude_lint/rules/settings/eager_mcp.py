@@ -13,7 +13,7 @@ class EagerMcp(Rule):
     """A setting loads MCP tool schemas up front.
 
     With tool search, an MCP tool costs one line until Claude needs it. Without it, every tool's description
-    and schema is in every request, and the client's own deferred tools come too. `alwaysLoad` on one server,
+    and schema is in every request, and Claude Code's own deferred tools come too. `alwaysLoad` on one server,
     and a gateway's settings that switch tool search off as a side effect, are notes. Where there is no gateway,
     `costly-setting` reports those instead. After `claude-lint measure`, each finding gives its saving.
     """

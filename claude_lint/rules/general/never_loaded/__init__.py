@@ -89,7 +89,8 @@ class NeverLoaded(Rule):
         defective: dict[str, list[Entry]] = defaultdict(list)
         for entry in ledger.entries:
             if entry.cause is Cause.SHADOWED and not _only_starts_its_rival(entry):
-                message = f"the {entry.kind} `{entry.name}` never loads: {entry.reason}"
+                noun = "server" if entry.kind is Kind.MCP else entry.kind
+                message = f"the {noun} `{entry.name}` never loads: {entry.reason}"
                 severity = Severity.NOTE if context.project.tree.is_personal(entry.rival) else None
                 yield Problem(entry.span, message, "rename or remove one", severity=severity, subject=entry.name)
             elif entry.cause is Cause.DEFECTIVE and entry.kind is Kind.AGENT and (document := entry.document):
@@ -121,7 +122,7 @@ def _grouped(spans: list[Span], noun: str, reason: str, advice: str, *, is_note:
         advice,
         severity=Severity.NOTE if is_note else None,
         related=tuple(Related(span, "never loads either") for span in spans[1:]),
-        subject=reason,
+        subject=reason.replace("Claude Code knows", "the client knows"),  # as stored baselines have it
         cost=len(spans),
     )
 
