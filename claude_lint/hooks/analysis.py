@@ -2,27 +2,44 @@
 
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from claude_lint.client.events import EVENTS, OUTPUT_CAP
 from claude_lint.client.hook_protocol import PLUGIN_ROOT
-from claude_lint.hooks import guards, inputs, launch, losses
-from claude_lint.hooks.delivery import Outcome, capped, outcomes_of
+from claude_lint.hooks import calls, commands, forms, guards, inputs, launch, losses
+from claude_lint.hooks.delivery import Delivery, Outcome, capped, outcomes_of
 from claude_lint.hooks.facts import STDERR, STDOUT
 from claude_lint.hooks.flow import Flow
 from claude_lint.hooks.injection import Bound, Injection, Invocation
-from claude_lint.hooks.trace import CHARS_PER_STEP, Trace
-from claude_lint.hooks.values import MARK, Gap, LimitError, known_part
+from claude_lint.hooks.trace import Trace
+from claude_lint.hooks.values import Gap, LimitError, Value, known_part
 from claude_lint.tree import Tree
 
 STEPS_FOR_A_HOOK = 40_000
 STEPS_FOR_A_PROJECT = 400_000
 STEPS_FOR_THE_REST = 300
 """Enough for a plain command, once the project's are spent."""
-MISUSE = (RecursionError, ValueError, LookupError, TypeError)
+MISUSE = (RecursionError, ValueError, LookupError, TypeError, AttributeError)
 """What a script can cause by its depth, or by giving a well-known name the wrong arguments."""
 WINDOWS_VARIABLE = r"(?i)\$\{?env:(\w+)\}?|%(CLAUDE_\w+|USERPROFILE)%"
 WINDOWS_FOLDER = r"\\{1,2}(?=(?:[\w.-]{1,99}\\{1,2}){0,20}[\w.-]{1,99}\.(?:py|[mc]?js|ts|sh|ps1|cmd|bat|exe)\b)"
+
+
+def _show(flow: Flow, channel: Value, value: Value) -> Value:
+    """PowerShell prints each value on a line, and nothing for none."""
+    flow.write(channel[-1], ["" if option is None else flow.text(option) + "\n" for option in value])
+    return [None]
+
+
+MEANINGS: dict[str, Callable[..., Value]] = {
+    **{kind: forms.lifted(form) for kind, form in forms.FORMS.items()},
+    "name": forms.named,
+    "member": forms.member,
+    "call": calls.follow,
+    "command": commands.follow,
+    "import": launch.imported,
+    "show": _show,
+}
 
 
 def analyse_all(invocations: Iterable[Invocation], tree: Tree) -> dict[Invocation, Injection]:
@@ -30,7 +47,7 @@ def analyse_all(invocations: Iterable[Invocation], tree: Tree) -> dict[Invocatio
     steps_left, found = STEPS_FOR_A_PROJECT, {}
     for invocation in sorted(dict.fromkeys(invocations), key=lambda each: not EVENTS[each.event].takes_stdout):
         steps = max(STEPS_FOR_THE_REST, min(STEPS_FOR_A_HOOK, steps_left))
-        trace = Trace(invocation, tree, steps)
+        trace = Flow(invocation, tree, steps, meanings=MEANINGS)
         found[invocation] = _injection(trace)._replace(
             scripts=tuple(dict.fromkeys(trace.scripts)),
             printed_files=tuple(dict.fromkeys(trace.printed_files)),
@@ -41,7 +58,7 @@ def analyse_all(invocations: Iterable[Invocation], tree: Tree) -> dict[Invocatio
     return found
 
 
-def _injection(trace: Trace) -> Injection:
+def _injection(trace: Flow) -> Injection:
     try:
         _follow(trace)
         outcomes = outcomes_of(trace)
@@ -57,12 +74,13 @@ def _injection(trace: Trace) -> Injection:
         return Injection(Bound.UNKNOWN if EVENTS[trace.invocation.event].takes_context else Bound.EXACT, cause=cause)
 
 
-def _follow(trace: Trace) -> None:
-    invocation, home = trace.invocation, trace.tree.home
-    folders = {"CLAUDE_PROJECT_DIR": trace.mounted(invocation.folder)}
+def _follow(flow: Flow) -> None:
+    invocation, home = flow.invocation, flow.tree.home
+    folders = {"CLAUDE_PROJECT_DIR": flow.mounted(invocation.folder)}
     if invocation.plugin_root is not None:
-        folders[PLUGIN_ROOT] = trace.mounted(invocation.plugin_root)
-    flow = Flow(trace, {"HOME": home.path if home else "/~", **folders, **dict(invocation.env)})
+        folders[PLUGIN_ROOT] = flow.mounted(invocation.plugin_root)
+    for name, text in {"HOME": home.path if home else "/~", **folders, **dict(invocation.env)}.items():
+        flow.set(f"${name}", [text])
     command, language = invocation.command, "powershell" if invocation.is_powershell else "bash"
     if invocation.args is not None:
         words = (re.sub(r"\$\{(\w+)\}", lambda m: folders.get(m[1], m[0]), w) for w in (command, *invocation.args))
@@ -71,35 +89,34 @@ def _follow(trace: Trace) -> None:
         command = re.sub(WINDOWS_VARIABLE, lambda match: f"${{{match[1] or match[2]}}}", command)
     else:  # Claude Code fills these in itself
         command = re.sub(r"\$\{(CLAUDE_\w+)\}", r"${env:\1}", command)
-    flow.exit(launch.follow_text(flow, language, re.sub(WINDOWS_FOLDER, "/", command), []))
-    trace.endings = flow.endings
-
-
-def _spelled(trace: Trace, text: str) -> str:
-    """A loop's variable stands for all its items."""
-    trace.spend(sum(gap.chars for gap in trace.gaps_in(text) if gap.items) // CHARS_PER_STEP)
-    return text if trace.is_filtered else MARK.sub(lambda mark: "\n".join(trace.gap(mark[0]).items) or mark[0], text)
+    flow.leave("exit", launch.follow_text(flow, language, re.sub(WINDOWS_FOLDER, "/", command), []))
 
 
 def _widest(trace: Trace, outcomes: list[Outcome], text: str) -> Gap:
     """The gap that says most about how far the known text may fall short."""
-    gap = trace.widest(text)
+    gap, event = trace.widest(text), EVENTS[trace.invocation.event]
     if gap.bound is Bound.OPEN_ENDED and gap.cause in trace.measured:
-        return Gap(gap.cause, Bound.UNKNOWN)
+        return Gap(gap.cause)
     doubts = [trace.doubt, *(trace.widest(each.stdout).cause for each in outcomes if each.delivery.is_undecided)]
-    if gap.bound is Bound.AT_MOST and any(doubts) and EVENTS[trace.invocation.event].takes_context:
-        return Gap(next(filter(None, doubts)), Bound.UNKNOWN)
-    return gap
+    if text or event.takes_stdout:
+        start = text[:OUTPUT_CAP]
+        is_loose = trace.may_be_less or any(each in start for each in trace.serialised)
+        doubts += [trace.rough, "computed text" if is_loose else ""]
+    is_doubted = gap.bound is Bound.AT_MOST and any(doubts) and event.takes_context
+    return Gap(next(filter(None, doubts))) if is_doubted else gap
 
 
 def _sized(trace: Trace, outcomes: list[Outcome]) -> Injection:
     sent = [each.delivery for each in outcomes if each.delivery.text]
     sent = [each for each in sent if each.channel != "stderr"] or sent  # ordinary work comes before a refusal
-    channels = {_spelled(trace, each.text): each.channel for each in sent} or {"": "stdout"}
+    usual = [] if trace.may_be_less else [each for each in outcomes if each.ending.is_usual] or outcomes
+    least = min((each.delivery for each in usual), key=lambda each: len(known_part(each.text)), default=Delivery())
+    if trace.rough and trace.has_arguments:  # they may choose one of its jobs, in a way that was not followed
+        sent = [least._replace(text=least.text + trace.computed(*(each.text for each in sent)))] * bool(sent)
+    channels = {each.text: each.channel for each in sent} or {"": "stdout"}
     longest = max(channels, key=lambda text: len(known_part(text)))
     known, is_refusal = known_part(longest), channels[longest] == "stderr"
-    usual = [each for each in outcomes if each.ending.is_usual] or outcomes
-    certain = min((capped(known_part(_spelled(trace, each.delivery.text))) for each in usual), key=len, default="")
+    certain = capped(known_part(least.text))
     unseen = max(sum(gap.chars for gap in trace.gaps_in(text) if gap.bound is Bound.AT_MOST) for text in channels)
     widest = _widest(trace, outcomes, "".join(channels))
     is_open = widest.bound is Bound.OPEN_ENDED

@@ -1,133 +1,82 @@
-"""How a value is made from others: joined, cut, looked up or read from a file. Anything else is a gap."""
+"""How a value is made from others: joined, cut, looked up or read from a file. Anything else is computed."""
 
 import json
 import posixpath
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from claude_lint.client.events import FRESH_START, OUTPUT_CAP
-from claude_lint.hooks import conditions, values
-from claude_lint.hooks.facts import STDIN, Name
+from claude_lint.hooks import values
+from claude_lint.hooks.facts import STDIN
+from claude_lint.hooks.flow import Flow
 from claude_lint.hooks.injection import Bound
-from claude_lint.hooks.values import MARK, Odds, Outside, Status, Value, either, has_gap, is_gap, whole_number
+from claude_lint.hooks.trace import CHARS_PER_STEP
+from claude_lint.hooks.values import MARK, Gap, Odds, Outside, Status, Value, has_gap, is_gap, whole_number
 
-if TYPE_CHECKING:
-    from claude_lint.hooks.flow import Flow
-
-LISTING = "a recursive listing"
-SHORT_CHARS = 200
-PLACEHOLDER = r"%[-\d.]{0,9}[sdbq]"
+PLACEHOLDER = r"%[-\d.]{0,9}[a-z]"
 
 
-def text_of(flow: "Flow", option: Any) -> str:
-    if isinstance(option, Status):
-        return str(option.code) if option.holds in (Odds.NO, Odds.YES) else flow.mark()
-    if isinstance(option, list):
-        return " ".join(text_of(flow, each) for each in option)
-    return "" if option is None else str(option) if isinstance(option, str | int) else computed(flow, option)
+def lifted(form: Callable[..., Any]) -> Callable[..., Value]:
+    """A form takes one option of each part. Given parts that it was not written for, its value is computed."""
+
+    def tried(flow: Flow, *options: Any) -> Any:
+        flow.spend(sum(map(values.size, options)) // CHARS_PER_STEP)
+        try:
+            return form(flow, *options)
+        except (TypeError, ValueError, AttributeError, LookupError):
+            return flow.computed(*options)
+
+    return lambda flow, *parts: values.combined(lambda *options: tried(flow, *options), *parts)
 
 
-def appended(sent: Value, texts: Value) -> Value:
-    """A script means to print one JSON object and nothing else, so where it may have, it is taken to."""
-    if len(sent) > 1 and values.is_object(texts[-1]) and not sent[0].strip():
-        return either([*sent[1:], *texts])
-    objects = [each for each in sent if values.is_object(each)]
-    if objects and len(objects) < len(sent):
-        return either([*objects, *appended([each for each in sent if each not in objects], texts)])
-    return values.combined(str.__add__, sent, texts)
-
-
-def undefined(flow: "Flow", name: str) -> Value:
+def named(flow: Flow, value: Value) -> Value:
+    """A variable of the shell or the environment starts with `$`."""
+    if held := flow.get(name := value[-1]):
+        return held
     if name == "$PWD":
         return [flow.absolute(".")]
-    if name == "$#":
-        return either(_length(flow, each) for each in flow.get("$@") or [[]])
     if name.startswith("$"):
-        flow.trace.asked.setdefault(name, flow.place)
-        return [flow.mark(usual=None if name.startswith("$CLAUDE") or not name[1:2].isalpha() else "")]
+        flow.asked.setdefault(name, flow.place)
+        return [flow.short(usual=None if name.startswith("$CLAUDE") or not name[1:2].isalpha() else "")]
     if re.fullmatch(r"(?:sys|process|Bun)\.std(?:in|out|err)", name):
         return ["/dev/" + name.partition(".")[2]]
     if name in ("sys.argv", "process.argv"):
-        return [[flow.mark()] * (1 + (name[0] == "p")) + arguments for arguments in flow.get("$@") or [[]]]
+        return [[flow.short()] * (1 + (name[0] == "p")) + arguments for arguments in flow.get("$@") or [[]]]
     return [Outside(name)]
 
 
-def note_argument(flow: "Flow", name: str, value: Value) -> None:
-    if any(is_gap(option) and flow.trace.widest(option).cause == values.ARGUMENT for option in value):
-        flow.trace.asked.setdefault(f"argument {name.lstrip('$')}", flow.place)
+def member(flow: Flow, owners: Value, keys: Value) -> Value:
+    return values.either(option for owner in owners for key in keys for option in _members(flow, owner, key))
 
 
-def member(flow: "Flow", owners: Value, keys: Value) -> Value:
-    return either(option for owner in owners for key in keys for option in _members(flow, owner, key))
-
-
-def _members(flow: "Flow", owner: Any, key: Any) -> Value:
-    index = whole_number(key)
-    if isinstance(owner, Outside) and isinstance(key, str):
-        is_variable = owner.name.endswith((".environ", ".env"))
-        return flow.visit(Name(f"${key}")) if is_variable else undefined(flow, f"{owner.name}.{key}")
+def _members(flow: Flow, owner: Any, key: Any) -> Value:
+    if isinstance(owner, Outside):
+        return named(flow, [f"${key}" if owner.name.endswith((".environ", ".env")) else f"{owner.name}.{key}"])
     if isinstance(owner, dict):
         found = [value for name, value in owner.items() if has_gap(key) or name == key]
-        return found or [flow.mark(usual="")]
+        return found or [flow.mark(Gap("a missing key", usual=""))]
     if key == "length":
         return [_length(flow, owner)]
-    if isinstance(owner, list) and index is not None:
+    if isinstance(owner, list) and (index := whole_number(key)) is not None:
         if -len(owner) <= index < len(owner):
             return [bounded(flow, owner[index], values.LINE_CHARS) if len(owner) == 1 else owner[index]]
-        return [flow.mark(usual=None if any(map(has_gap, owner)) else "")]
-    return [_part_of_text(flow, owner, key) if isinstance(owner, str) else computed(flow, owner)]
+        return [flow.computed(owner) if any(map(has_gap, owner)) else flow.short(usual="")]
+    if is_gap(owner) and (field := flow.widest(owner).field) is not None and isinstance(key, str):
+        flow.asked.setdefault("." + ".".join((*field, key)), flow.place)
+        gap = Gap("the input", field=(*field, key), usual=FRESH_START if key == "source" else "?")
+        return [{"hook_event_name": flow.invocation.event, "cwd": flow.absolute(".")}.get(key) or flow.mark(gap)]
+    if isinstance(owner, str) and key in ("parent", "parents"):
+        return [path(flow, owner, "..") if key == "parent" else [path(flow, owner, "../" * n) for n in range(1, 7)]]
+    return [flow.computed(owner)]
 
 
-def _part_of_text(flow: "Flow", text: str, key: Any) -> Any:
-    gap = flow.trace.widest(text)
-    if is_gap(text) and gap.field is not None and isinstance(key, str):
-        field = (*gap.field, key)
-        flow.trace.asked.setdefault("." + ".".join(field), flow.place)
-        known = {"hook_event_name": flow.trace.invocation.event, "cwd": flow.absolute(".")}
-        return known.get(key) or flow.mark("the input", field=field, usual=FRESH_START if key == "source" else "?")
-    if key in ("parent", "parents"):
-        return _path(flow, text, "..") if key == "parent" else [_path(flow, text, "../" * n) for n in range(1, 7)]
-    return flow.mark() if key in ("name", "stem") else computed(flow, text)
-
-
-def with_member(owner: Any, key: Any, value: Any) -> Any:
-    return {**owner, key: value} if isinstance(owner, dict) and isinstance(key, str | int) else owner
-
-
-def item_of(flow: "Flow", items: Any) -> Any:
-    """One value that stands for them all, so that the body of a loop needs one visit."""
-    if items == "/dev/stdin":
-        return read(flow, items)
-    if not isinstance(items, list) or not items:
-        return computed(flow, items)
-    if all(isinstance(each, dict) for each in items):
-        return {key: item_of(flow, [each[key] for each in items if key in each]) for key in items[0]}
-    if all(isinstance(each, list) for each in items):
-        return [item_of(flow, list(column)) for column in zip(*items, strict=False)]
-    if len(items) == 1 and not has_gap(items[0]):
-        return items[0]
-    texts = tuple(text_of(flow, each) for each in items)
-    return flow.mark(items=texts, chars=sum(map(len, texts))) if not any(map(is_gap, texts)) else computed(flow, texts)
-
-
-def computed(flow: "Flow", *options: Any) -> str:
-    """What is made of short values is short. What is made of endless output is endless, though it may be little."""
-    text = json.dumps(options, ensure_ascii=False, default=bool)
-    gap = flow.trace.widest(text)
-    if gap.bound is Bound.AT_MOST and (len(text) > SHORT_CHARS or not options or gap.items):
-        gap = gap._replace(cause="computed text", bound=Bound.UNKNOWN)
-    return flow.trace.mark(gap._replace(is_large=gap.cause == LISTING, field=None, usual=None, items=()))
-
-
-def bounded(flow: "Flow", option: Any, chars: int) -> Any:
+def bounded(flow: Flow, option: Any, chars: int) -> Any:
     def narrow(mark: re.Match[str]) -> str:
-        gap = flow.trace.gap(mark[0])
-        if gap.bound is Bound.AT_MOST and gap.chars <= chars:
-            return mark[0]
-        return flow.trace.mark(gap._replace(bound=Bound.AT_MOST, chars=chars, is_large=False, items=()))
+        gap = flow.widest(mark[0])
+        most = min(gap.chars, chars) if gap.bound is Bound.AT_MOST else chars
+        return flow.mark(gap._replace(bound=Bound.AT_MOST, chars=most, is_large=False))
 
     if isinstance(option, list):
         return [bounded(flow, each, chars) for each in option]
@@ -135,146 +84,177 @@ def bounded(flow: "Flow", option: Any, chars: int) -> Any:
     return MARK.sub(narrow, option) if isinstance(option, str) and chars <= OUTPUT_CAP else option
 
 
-def cut(flow: "Flow", whole: Any, start: Any = None, end: Any = None, *_: Any) -> Any:
+def cut(flow: Flow, whole: Any, start: Any = None, end: Any = None) -> Any:
     first, last = whole_number(start or 0), whole_number(end)
-    if not isinstance(whole, str | list) or first is None or (last is None and end is not None):
-        return flow.mark("a part of some text", Bound.UNKNOWN)
+    if first is None or (last is None and end is not None):
+        return flow.mark(Gap("a part of some text"))
     length = -first if first < 0 else last - first if last and last > 0 else None
-    part = whole if is_gap(whole) or (isinstance(whole, list) and all(map(is_gap, whole))) else whole[first:last]
+    part = whole if all(map(is_gap, whole if isinstance(whole, list) else [whole])) else whole[first:last]
     return bounded(flow, part, length * (values.LINE_CHARS if isinstance(whole, list) else 1)) if length else part
 
 
-def _length(flow: "Flow", option: Any, *_: Any) -> Any:
-    text = text_of(flow, option)
-    if text and not has_gap(text):
-        return len(option if isinstance(option, list) else text)
-    return flow.mark(flow.trace.widest(text).cause, chars=4)
+def _length(flow: Flow, option: Any) -> Any:
+    is_known = isinstance(option, str | list) and not has_gap(flow.text(option))
+    return len(option) if is_known else flow.short(flow.widest(flow.text(option)).cause, chars=9)
 
 
-def _path(flow: "Flow", *parts: Any) -> Any:
-    if not all(isinstance(part, str) for part in parts):
-        return computed(flow, *parts)
+def path(flow: Flow, *parts: Any) -> Any:
     return posixpath.normpath(posixpath.join("", *parts))
 
 
-def _exists(flow: "Flow", path: Any, *_: Any) -> Status:
-    trace = flow.trace
-    found = trace.locate(flow.absolute(text_of(flow, path)))
-    if found is None:
-        return Status(Odds.LIKELY if any(gap.items for gap in trace.gaps_in(text_of(flow, path))) else Odds.MAYBE)
-    return conditions.verdict(
-        Odds.YES if path and trace.tree.kind(found) else Odds.MAYBE if trace.may_appear(found) else Odds.NO
-    )
+def _exists(flow: Flow, written: Any, test: str = "-e") -> Status:
+    found = flow.locate(flow.absolute(flow.text(written))) if test in ("-e", "-f", "-s", "-r", "-x", "-d") else None
+    if found and written and flow.tree.kind(found):
+        is_file = flow.tree.is_file(found)
+        fails = test == ("-d" if is_file else "-f") or (test == "-s" and is_file and not flow.source(found).text)
+        return verdict(Odds.MAYBE if flow.mounted(found) in flow.written else Odds.NO if fails else Odds.YES)
+    return verdict(Odds.MAYBE if found is None or flow.may_appear(found) else Odds.NO)
 
 
-def read(flow: "Flow", path: Any, *_: Any) -> str | None:
+def read(flow: Flow, written: Any) -> str | None:
     """None if there is certainly no such file."""
-    trace = flow.trace
-    if path in (STDIN, "-", "/dev/stdin"):
-        trace.asked.setdefault("stdin" if flow.stdin is None else "a pipe", flow.place)
-        return flow.stdin[-1] if flow.stdin else flow.mark("the input", chars=SHORT_CHARS, field=(), usual="?")
-    path = text_of(flow, path)
-    for mark in MARK.findall(path)[:1]:
-        if (gap := trace.gap(mark)).items or gap.cause == LISTING:
-            texts = [read(flow, path.replace(mark, item)) or "" for item in gap.items]
-            texts = sorted(texts, key=len)[-1:] if trace.is_filtered else texts
-            return flow.mark("a loop over files", Bound.UNKNOWN) + "\n".join(texts) if gap.items else mark
-    found = trace.locate(flow.absolute(path))
-    if found is None or trace.mounted(found) in trace.written or not trace.tree.is_file(found):
-        is_absent = path == "/dev/null" or (found is not None and not trace.may_appear(found))
-        return None if is_absent else flow.mark("a file that only a run would show", Bound.UNKNOWN)
-    trace.printed_files.append(found)
-    return MARK.sub("\ufffd", trace.source(found).text)
+    if written in (STDIN, "-", "/dev/stdin"):
+        flow.asked.setdefault("stdin" if flow.stdin is None else "a pipe", flow.place)
+        return flow.stdin[-1] if flow.stdin else flow.short("the input", chars=500, field=(), usual="?")
+    if written == "/dev/null" or flow.widest(written).cause == values.LISTING:
+        return "".join(MARK.findall(written))
+    found = flow.locate(flow.absolute(written))
+    if found is None or flow.mounted(found) in flow.written or not flow.tree.is_file(found):
+        return None if found and not flow.may_appear(found) else flow.mark(Gap("a file that only a run would show"))
+    flow.printed_files.append(found)
+    return MARK.sub("\ufffd", flow.source(found).text)
 
 
-def listed(flow: "Flow", pattern: str) -> list[str]:
+def listed(flow: Flow, pattern: str) -> list[str]:
     if "**" in pattern:
-        return [flow.mark(LISTING, Bound.OPEN_ENDED, is_large=True)]
-    names = flow.trace.matching(flow.absolute(pattern))
-    if names is None:
-        return [flow.mark("a folder that only a run would show", Bound.UNKNOWN)]
-    return [posixpath.join(posixpath.dirname(pattern), name) for name in names]
+        return [flow.mark(Gap(values.LISTING, Bound.OPEN_ENDED, is_large=True, place=flow.place))]
+    folder, name = posixpath.split(pattern)
+    found = None if "*" in folder or has_gap(name) else flow.locate(flow.absolute(folder))
+    if found is None or (not flow.tree.is_folder(found) and flow.may_appear(found)):
+        return [flow.mark(Gap("a folder that only a run would show"))]
+    flow.spend(len(names := flow.tree.names(found)))
+    return [posixpath.join(folder, each) for each in names if each[0] != "." and fnmatchcase(each, name)]
 
 
-def _split(flow: "Flow", option: Any) -> list[str]:
-    words = text_of(flow, option).split()
-    return [name for word in words for name in ("*" in word and listed(flow, word)) or [word]]
+def _split(flow: Flow, option: Any) -> list[str]:
+    flow.rough = "`IFS`" if flow.get("$IFS") else flow.rough
+    parts = flow.text(option).split()
+    return [name for word in parts for name in (set(word) & set("*?") and listed(flow, word)) or [word]]
 
 
-def _add(flow: "Flow", left: Any, right: Any) -> Any:
+def _join(flow: Flow, *parts: Any) -> Any:
+    """In a shell, one part alone stays what it is, as `"$@"` does."""
+    return parts[0] if len(parts) == 1 and isinstance(parts[0], list | Status) else "".join(map(flow.text, parts))
+
+
+def _text(flow: Flow, *parts: Any) -> str:
+    """Each other language has its own way to show a list."""
+    return "".join(flow.computed(part) if isinstance(part, list) else flow.text(part) for part in parts)
+
+
+def _add(flow: Flow, left: Any, right: Any) -> Any:
     if isinstance(left, list):
-        return _words(flow, left, right)
-    return join(flow, left, right) if isinstance(left, str) or isinstance(right, str) else flow.mark()
+        return words(flow, left, right)
+    return _text(flow, left, right) if isinstance(left, str) or isinstance(right, str) else flow.short()
 
 
-def join(flow: "Flow", *parts: Any) -> Any:
-    """One part alone stays what it is, as `"$@"` does."""
-    is_kept = len(parts) == 1 and isinstance(parts[0], list | Status)
-    return parts[0] if is_kept else "".join(text_of(flow, part) for part in parts)
+def words(flow: Flow, *parts: Any, spread: type = list) -> list[Any]:
+    return [word for part in parts for word in (part if type(part) is spread else [part])]  # type: ignore[attr-defined]
 
 
-def _words(flow: "Flow", *parts: Any) -> list[Any]:
-    return [word for part in parts for word in (part if isinstance(part, list) else [part])]
-
-
-def _record(flow: "Flow", *parts: Any) -> dict[Any, Any]:
+def _record(flow: Flow, *parts: Any) -> dict[Any, Any]:
     """A key of None spreads its value."""
     record: dict[Any, Any] = {}
-    for key, value in zip(parts[::2], parts[1::2], strict=False):
-        record |= (value if isinstance(value, dict) else {}) if key is None else {text_of(flow, key): value}
+    for key, value in zip(parts[::2], parts[1::2], strict=True):
+        flow.rough = "a spread value" if key is None and not isinstance(value, dict) else flow.rough
+        record |= (value if isinstance(value, dict) else {}) if key is None else {flow.text(key): value}
     return record
 
 
-def formatted(flow: "Flow", template: Any, *given: Any, pattern: str = PLACEHOLDER + r"|\{\w*\}") -> str:
-    rest = iter(_words(flow, *given))
-    return re.sub(pattern, lambda _: text_of(flow, next(rest, flow.mark())), text_of(flow, template))
+def _with_member(flow: Flow, owner: Any, key: Any, value: Any) -> Any:
+    flow.rough = flow.rough if isinstance(owner, dict) else "an assignment"
+    return {**owner, flow.text(key): value} if isinstance(owner, dict) else owner
 
 
-def parsed(flow: "Flow", text: Any, *_: Any) -> Any:
-    note_argument(flow, "input", [text])
-    if is_gap(text):
-        return text.strip()[-1]
-    with suppress(ValueError, TypeError):
-        return json.loads(text)
-    return computed(flow, text)
+def formatted(flow: Flow, template: str, *given: Any, pattern: str = PLACEHOLDER + r"|\{[^{}\"]{0,40}\}") -> str:
+    def filled(hole: re.Match[str]) -> str:
+        value = next(rest, flow.computed())
+        return flow.text(value) if hole[0] in ("%s", "%d", "{}") else flow.computed(value)
+
+    rest = iter(words(flow, *given))
+    return "%".join(re.sub(pattern, filled, part) for part in template.split("%%"))
 
 
-def _replace(flow: "Flow", text: Any, old: Any, new: Any, *_: Any) -> Any:
-    is_plain = all(isinstance(each, str) for each in (text, old, new)) and not has_gap(old) and len(new) < 9
-    return text.replace(old, new) if is_plain else computed(flow, text, new)
+def dumped(flow: Flow, data: Any, *_: Any) -> str:
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), default=lambda _: flow.computed())
+    flow.serialised.update([text[:40]] if isinstance(data, list | dict) else [])
+    return text
 
 
-def _repeat(flow: "Flow", text: Any, times: Any) -> Any:
-    is_plain = isinstance(text, str) and isinstance(times, int) and len(text) * times < values.MAX_CHARS
-    return text * times if is_plain else flow.mark()
+def parsed(flow: Flow, text: Any) -> Any:
+    flow.note_argument("input", [text])
+    try:
+        return text.strip()[-1] if is_gap(text) else json.loads(text)
+    except ValueError:
+        return flow.computed(text)
+
+
+def verdict(odds: int) -> Status:
+    return Status(odds, int(odds == Odds.NO))
+
+
+def equals(flow: Flow, left: Any, *others: Any, fits: Callable[[str, str], bool] = str.__eq__) -> Status:
+    """This keeps apart the jobs of a script that several hooks share, and finds its switches."""
+
+    def odds(right: Any) -> int:
+        if right is None or right == "":
+            return -flow.holds(left) if left is None or isinstance(left, str) else Odds.MAYBE
+        if not (isinstance(left, str | int) and isinstance(right, str | int)) or has_gap(right):
+            return Odds.MAYBE
+        if not has_gap(left) or (right == "*" and fits("", "*")):
+            return Odds.YES if fits(str(left), str(right)) else Odds.NO
+        gap = flow.widest(str(left))
+        if gap.cause == values.ARGUMENT and str(right).startswith("-"):  # an option for running it by hand
+            return Odds.NO
+        if gap.usual is None or gap.usual == "?" or not is_gap(left):
+            return Odds.MAYBE
+        return Odds.LIKELY if fits(gap.usual, str(right)) else Odds.UNLIKELY
+
+    return verdict(max(map(odds, others), default=Odds.MAYBE))
+
+
+def _exceeds(flow: Flow, larger: Any, smaller: Any) -> Status:
+    a, b = whole_number(larger), whole_number(smaller)
+    if not {a, b} & {0, 1}:  # which would only ask whether there is any
+        flow.measured.update(flow.widest(each).cause for each in (larger, smaller) if is_gap(each))
+    return verdict(Odds.MAYBE if a is None or b is None else Odds.YES if a > b else Odds.NO)
 
 
 FORMS: dict[str, Callable[..., Any]] = {
-    "join": join,
+    "join": _join,
+    "text": _text,
     "add": _add,
     "format": formatted,
-    "repeat": _repeat,
-    "replace": _replace,
+    "escape": lambda flow, text, old, new: flow.text(text).replace(old, new),
     "cut": cut,
-    "trim": lambda flow, text: text_of(flow, text).rstrip("\n"),
-    "list": lambda flow, *items: list(items),
-    "words": _words,
+    "trim": lambda flow, text: flow.text(text).rstrip("\n"),
+    "spread": lambda flow, items: tuple(items) if isinstance(items, list) else flow.computed(items),
+    "list": lambda flow, *items: words(flow, *items, spread=tuple),
+    "words": words,
     "split": _split,
     "record": _record,
-    "json": lambda flow, data=None, *_: json.dumps(data, ensure_ascii=False, default=lambda _: flow.mark()),
-    "parsed": parsed,
-    "path": _path,
-    "file": read,
+    "with_member": _with_member,
+    "path": path,
     "exists": _exists,
     "length": _length,
-    "negative": lambda flow, number: -number if isinstance(number, int) else flow.mark(),
-    "equals": lambda flow, *parts: conditions.equals(flow.trace, *parts),
-    "among": lambda flow, item, of: conditions.equals(flow.trace, item, *of if isinstance(of, list) else ()),
-    "matches": lambda flow, *parts: conditions.equals(flow.trace, *parts, fits=fnmatchcase),
-    "exceeds": lambda flow, *parts: conditions.exceeds(flow.trace, *parts),
-    "test": lambda flow, *parts: conditions.verdict(conditions.holds(flow.trace, *parts)),
-    "not": lambda flow, *parts: conditions.verdict(-conditions.holds(flow.trace, *parts)),
-    "likely": lambda flow: Status(Odds.LIKELY),
-    "short": lambda flow, *_: flow.mark(),
-    "computed": computed,
+    "repeated": lambda flow, text, times: text * times if len(text) * times < OUTPUT_CAP else flow.computed(text),
+    "negative": lambda flow, number: -number,
+    "equals": equals,
+    "among": lambda flow, item, of: equals(flow, item, *of if isinstance(of, list) else ()),
+    "matches": lambda flow, *parts: equals(flow, *parts, fits=fnmatchcase),
+    "exceeds": _exceeds,
+    "test": lambda flow, option="": verdict(flow.holds(option)),
+    "not": lambda flow, option: verdict(-flow.holds(option)),
+    "short": lambda flow, *_: flow.short(),
+    "computed": Flow.computed,
 }

@@ -3,19 +3,17 @@
 import posixpath
 import re
 import sys
-from typing import TYPE_CHECKING
+from typing import Any
 
 from claude_lint.hooks import forms, programs
-from claude_lint.hooks.facts import STDERR, STDIN, STDOUT, Fact, Name, form
-from claude_lint.hooks.injection import Bound, BrokenScript
+from claude_lint.hooks.facts import STDERR, STDIN, STDOUT, fact
+from claude_lint.hooks.flow import Flow
+from claude_lint.hooks.injection import BrokenScript
 from claude_lint.hooks.languages import facts_of
 from claude_lint.hooks.trace import INSTALLED_FOLDERS, ROOT
-from claude_lint.hooks.values import ARGUMENT, LimitError, Odds, Outside, Status, Value, has_gap, is_gap
+from claude_lint.hooks.values import ARGUMENT, Gap, LimitError, Odds, Outside, Status, Value, has_gap, is_gap
 from claude_lint.source import BOM, LINE_BREAK, Source
 from claude_lint.syntax.wrappers import wrapper_length
-
-if TYPE_CHECKING:
-    from claude_lint.hooks.flow import Flow
 
 INTERPRETERS = {
     **dict.fromkeys(("sh", "bash", "zsh", "dash", "ksh"), "bash"),
@@ -34,38 +32,38 @@ MAX_SCRIPT_CHARS = 131_072
 UNREAD = "the module "
 
 
-def start(flow: "Flow", argv: list[str]) -> Value:
+def start(flow: Flow, argv: list[str]) -> Value:
     """Follow a program, with the streams of the command that starts it."""
     name = posixpath.basename(argv[0]).removesuffix(".exe")
     if name in ("uv", "bun") and (folder := re.search(r"\0--(?:directory|cwd)[=\0]([^\0]+)", "\0".join(argv))):
-        flow.bind(Name("$PWD"), [flow.absolute(folder[1])])
+        flow.set("$PWD", [flow.absolute(folder[1])])
     if (length := wrapper_length([name, *argv[1:]]) or int(name == "xargs")) and argv[length:]:
         rest = argv[length:]
         while rest and re.match(r"-|\w+=|\d[\d.]*[smh]?$|\{\}", rest[0]):
             rest = rest[2:] if re.fullmatch(VALUED_FLAG, rest[0]) else rest[1:]
         is_python = name == "uv" and rest and rest[0].endswith(".py")
-        return flow.visit(form("command", *["python"] * bool(is_python), *rest))
-    path = flow.trace.locate(flow.absolute(argv[0])) if "/" in argv[0] else None
+        return flow.visit(fact("command", *["python"] * bool(is_python), *rest))
+    path = flow.locate(flow.absolute(argv[0])) if "/" in argv[0] else None
     is_own = path is not None and not (INSTALLED_FOLDERS & set(path.split("/")) and "bin" in path)
     if (language := INTERPRETERS.get(name.rstrip("0123456789."))) and not is_own:
         return _interpret(flow, language, argv)
     if is_own:
         return _start_directly(flow, argv)
     note_personal(flow, argv[0])
-    if name == "eval" or (name == "trap" and flow.get(f"{''.join(argv[1:2])}()")):
-        flow.trace.doubt = f"`{name}`"
+    if name == "eval" or (name == "trap" and not re.match(r"rm |kill |exit|-|$", "".join(argv[1:2]))):
+        flow.doubt = f"`{name}`"
     return programs.pretend(flow, [name, *argv[1:]])
 
 
-def _start_directly(flow: "Flow", argv: list[str]) -> Value:
+def _start_directly(flow: Flow, argv: list[str]) -> Value:
     path = _script(flow, argv[0])
     if path is None:
         return _unread(flow, argv[0])
     if path.endswith((".ps1", ".cmd", ".bat", ".exe")):
         return _interpret(flow, "powershell", ["pwsh", *argv]) if path.endswith(".ps1") else _unread(flow, path)
-    first_line = flow.trace.source(path).text[:256].partition("\n")[0]
+    first_line = flow.source(path).text[:256].partition("\n")[0]
     is_shebang = first_line.removeprefix(BOM).startswith("#!")
-    if not flow.trace.tree.is_executable(path) and not flow.trace.mentions("chmod"):
+    if not flow.tree.is_executable(path) and not flow.mentions("chmod"):
         _note_broken(flow, BrokenScript(path, "not-executable"))
     elif is_shebang and (first_line[0] == BOM or first_line[-1] == "\r"):
         _note_broken(flow, BrokenScript(path, "bom" if first_line[0] == BOM else "crlf"))
@@ -75,7 +73,7 @@ def _start_directly(flow: "Flow", argv: list[str]) -> Value:
     return _follow_file(flow, language, path, argv[1:]) if language else _unread(flow, path)
 
 
-def _interpret(flow: "Flow", language: str, argv: list[str]) -> Value:
+def _interpret(flow: Flow, language: str, argv: list[str]) -> Value:
     rest = argv[1:]
     while rest and rest[0] != "-" and (rest[0].startswith("-") or rest[0] in ("run", "eval")):
         flag, *rest = rest
@@ -96,65 +94,67 @@ def _interpret(flow: "Flow", language: str, argv: list[str]) -> Value:
     return _follow_file(flow, language, path, rest[1:]) if path else _unread(flow, written)
 
 
-def _is_file(flow: "Flow", written: str) -> str | None:
-    path = flow.trace.locate(flow.absolute(written))
-    return path if path and flow.trace.tree.is_file(path) else None
+def _is_file(flow: Flow, written: str) -> str | None:
+    path = flow.locate(flow.absolute(written))
+    return path if path and flow.tree.is_file(path) else None
 
 
-def _script(flow: "Flow", written: str) -> str | None:
+def _script(flow: Flow, written: str) -> str | None:
     """The tree path of a script that is there. What is wrong with its name is noted."""
-    trace, path = flow.trace, flow.trace.locate(flow.absolute(written))
+    path = flow.locate(flow.absolute(written))
     is_relative = flow.line is None and not written.startswith("/") and not has_gap(written) and not flow.get("$PWD")
-    if path and trace.tree.is_file(path):
-        trace.relative_paths += [written] * is_relative
+    if path and flow.tree.is_file(path):
+        flow.relative_paths += [written] * is_relative
         return path
-    plugin = trace.invocation.plugin_root
-    if is_relative and plugin is not None and trace.tree.is_file(trace.tree.join(plugin, written)):
+    plugin = flow.invocation.plugin_root
+    if is_relative and plugin is not None and flow.tree.is_file(flow.tree.join(plugin, written)):
         _note_broken(flow, BrokenScript(posixpath.normpath(written), "beside"))
-    elif path and not (trace.tree.kind(path) or trace.may_appear(path) or trace.tree.would_ignore(path)):
+    elif path and not (flow.tree.kind(path) or flow.may_appear(path) or flow.tree.would_ignore(path)):
         _note_broken(flow, BrokenScript(path, "missing"))
     note_personal(flow, written)
     return None
 
 
-def expect(flow: "Flow", paths: list[str]) -> None:
+def expect(flow: Flow, paths: list[str]) -> None:
     """A plugin ships all that it has, so a file that it reads from its own folder must be there."""
-    root = flow.trace.mounted(flow.trace.invocation.plugin_root or ".")
-    for path in paths if flow.trace.invocation.is_in_plugin else ():
+    root = flow.mounted(flow.invocation.plugin_root or ".")
+    for path in paths if flow.invocation.is_in_plugin else ():
         if path.startswith(root + "/") and "*" not in path:
             _script(flow, path)
 
 
-def note_personal(flow: "Flow", written: str) -> None:
-    if re.match(HOME_FOLDER, written) and written in "".join(flow.trace.texts[:1]):  # not by way of $HOME
+def note_personal(flow: Flow, written: str) -> None:
+    if re.match(HOME_FOLDER, written) and written in "".join(flow.texts[:1]):  # not by way of $HOME
         own = "".join(written.partition("/.claude/")[1:])
         is_here = own and _is_file(flow, ROOT + own) and not re.fullmatch(HOME_FOLDER + re.escape(own[1:]), written)
         _note_broken(flow, BrokenScript(own[1:], "absolute") if is_here else BrokenScript(written, "personal"))
 
 
-def _note_broken(flow: "Flow", script: BrokenScript) -> None:
+def _note_broken(flow: Flow, script: BrokenScript) -> None:
     # What a script goes on to start may be optional, unless it is a plugin's own and no error is hidden.
-    is_unshipped = script.fault == "missing" and flow.trace.invocation.is_in_plugin
+    is_unshipped = script.fault == "missing" and flow.invocation.is_in_plugin
     is_needed = flow.line is None or (is_unshipped and flow.routes[STDERR] == STDERR)
-    is_own_copy = script.fault != "personal" and flow.trace.tree.is_personal(script.path)
+    is_own_copy = script.fault != "personal" and flow.tree.is_personal(script.path)
     if is_needed and not flow.is_conditional and not is_own_copy:
-        flow.trace.broken_script = flow.trace.broken_script or script
+        flow.broken_script = flow.broken_script or script
 
 
-def _unread(flow: "Flow", name: str) -> Value:
-    flow.write(STDOUT, [flow.mark(name.removeprefix(ROOT + "/"), Bound.UNKNOWN)])
-    flow.trace.doubt = "a script that was not read"
-    return [Status(Odds.NO if flow.trace.broken_script else Odds.MAYBE, None)]
+def _unread(flow: Flow, name: str) -> Value:
+    flow.write(STDOUT, [flow.mark(Gap(name.removeprefix(ROOT + "/")))])
+    flow.doubt = "a script that was not read"
+    return [Status(Odds.NO if flow.broken_script else Odds.MAYBE, None)]
 
 
-def _facts(flow: "Flow", language: str, text: str, source: Source | None = None) -> Fact:
+def _facts(flow: Flow, language: str, text: str, source: Source | None = None) -> Any:
     if len(text) > MAX_SCRIPT_CHARS or len(flow.scopes) > 24:
         raise LimitError("a very long script")
-    flow.trace.spend(len(text) // 50)
-    flow.trace.texts.append(text := LINE_BREAK.sub("\n", text.removeprefix(BOM)))
-    flow.trace.scripts += [source.path] if source else []
+    flow.spend(len(text) // 50)
+    flow.texts.append(text := LINE_BREAK.sub("\n", text.removeprefix(BOM)))
+    flow.scripts += [source.path] if source else []
     is_typed = source and language == "javascript" and source.path.endswith("ts")
-    return form("unread", "computed code") if is_gap(text) else facts_of("typescript" if is_typed else language, text)
+    facts = None if is_gap(text) else facts_of("typescript" if is_typed else language, text)
+    flow.doubt = f"{language} that is computed or does not parse" if facts is None else flow.doubt
+    return facts
 
 
 def _names(file: str, is_main: bool) -> dict[str, Value]:
@@ -163,36 +163,41 @@ def _names(file: str, is_main: bool) -> dict[str, Value]:
     return {name: [text] for name, text in names.items()} | {"exports": [{}]}
 
 
-def follow_text(flow: "Flow", language: str, text: str, arguments: list[str], source: Source | None = None) -> Value:
+def follow_text(flow: Flow, language: str, text: str, arguments: list[str], source: Source | None = None) -> Value:
+    flow.has_arguments |= flow.line is None and bool(arguments)
     if flow.line is None and not arguments:
-        arguments = [flow.mark(ARGUMENT, usual="")]
-    names = _names(flow.trace.mounted(source.path) if source else flow.absolute("inline"), is_main=True)
-    with flow.within(source=source, modules={}):
+        arguments = [flow.short(ARGUMENT, usual="")]
+    names = _names(flow.mounted(source.path) if source else flow.absolute("inline"), is_main=True)
+    with flow.within(script=source, modules={}):
         return flow.process(_facts(flow, language, text, source), names | {"$@": [arguments], "exit code": [0]})
 
 
-def _follow_file(flow: "Flow", language: str, path: str, arguments: list[str]) -> Value:
-    source, broken = flow.trace.source(path), flow.trace.broken_script
+def _follow_file(flow: Flow, language: str, path: str, arguments: list[str]) -> Value:
+    source, broken = flow.source(path), flow.broken_script
     if flow.line is None and broken and broken.path != path:
-        flow.trace.broken_script = None  # as in `a.sh || b.sh`
+        flow.broken_script = None  # as in `a.sh || b.sh`
     return follow_text(flow, language, source.text, arguments, source)
 
 
-def sourced(flow: "Flow", written: str) -> Value:
+def sourced(flow: Flow, written: str) -> Value:
     if not (path := _script(flow, written)):
-        flow.trace.doubt = flow.trace.doubt if re.search("env|activate", written) else "a script that was not read"
+        flow.doubt = flow.doubt if re.search("env|activate", written) else "a script that was not read"
         return [Status(Odds.MAYBE)]
-    source, outer = flow.trace.source(path), flow.visit(Name("$BASH_SOURCE"))
-    flow.bind(Name("$BASH_SOURCE"), [flow.trace.mounted(path)])
-    with flow.within(source=source, line=flow.line):
+    source, outer = flow.source(path), flow.get("$BASH_SOURCE") or [""]
+    flow.set("$BASH_SOURCE", [flow.mounted(path)])
+    with flow.within(script=source, line=flow.line):
         flow.until("return", _facts(flow, "bash", source.text, source))
-    flow.bind(Name("$BASH_SOURCE"), outer)
+    flow.set("$BASH_SOURCE", outer)
     return [Status(Odds.MAYBE)]
 
 
-def imported(flow: "Flow", name: str, member: str | None = None) -> Value:
-    """A module is a record of what it defines. Only Python names a `member`, which may be empty."""
-    folder = forms.text_of(flow, flow.visit(Name("__dirname"))[-1])
+def imported(flow: Flow, named: Value, members: Value | None = None) -> Value:
+    """A module is a record of what it defines. Only Python names a member, which may be empty."""
+    name, member, folder = (
+        flow.text(named[-1]),
+        members[-1] if members else None,
+        flow.text(flow.apply("name", ["__dirname"])[-1]),
+    )
     top = re.split("[./]", name.removeprefix("node:"))[0]
     if top in (NODE_MODULES if member is None else sys.stdlib_module_names):
         return forms.member(flow, [Outside(top)], [member]) if member else [Outside(top)]
@@ -204,19 +209,19 @@ def imported(flow: "Flow", name: str, member: str | None = None) -> Value:
         files = [stem + end for stem in stems for end in (f"/{member}.py", ".py", "/__init__.py")]
     path = next(filter(None, (_is_file(flow, file) for file in files)), None)
     if path is None or path.endswith(".json"):
-        return [forms.parsed(flow, flow.trace.source(path).text) if path else flow.mark(UNREAD + name, Bound.UNKNOWN)]
+        return [forms.parsed(flow, flow.source(path).text) if path else flow.mark(Gap(UNREAD + name))]
     if path not in flow.modules:
-        flow.modules[path] = [flow.mark(UNREAD + name, Bound.UNKNOWN)]  # for a cycle
-        flow.modules[path] = _module(flow, "javascript" if member is None else "python", flow.trace.source(path))
+        flow.modules[path] = [flow.mark(Gap(UNREAD + name))]  # for a cycle
+        flow.modules[path] = _module(flow, "javascript" if member is None else "python", flow.source(path))
     is_whole = not member or path.endswith(f"/{member}.py")
     return flow.modules[path] if is_whole else forms.member(flow, flow.modules[path], [member])
 
 
-def _module(flow: "Flow", language: str, source: Source) -> Value:
+def _module(flow: Flow, language: str, source: Source) -> Value:
     scope = next(flow.numbers)
-    with flow.within(scopes=(scope, *flow.scopes), source=source, line=flow.line):
-        for name, value in _names(flow.trace.mounted(source.path), is_main=False).items():
-            flow.bind(Name(name), value, True)
+    with flow.within(scopes=(scope, *flow.scopes), script=source, line=flow.line):
+        for name, value in _names(flow.mounted(source.path), is_main=False).items():
+            flow.set(name, value, True)
         flow.until("return", _facts(flow, language, source.text, source))
     defined = {name: value[-1] for (owner, name), value in flow.state.variables.items() if owner == scope}
     return [defined["exports"] or defined]

@@ -1,20 +1,16 @@
 """How much well-known programs print. Their output is always a gap."""
 
 import re
-from typing import TYPE_CHECKING
 
-from claude_lint.hooks import forms
 from claude_lint.hooks.facts import STDOUT
+from claude_lint.hooks.flow import Flow
 from claude_lint.hooks.injection import Bound
 from claude_lint.hooks.trace import ROOT
 from claude_lint.hooks.values import LINE_CHARS, Gap, Odds, Status, Value, has_gap
 from claude_lint.regexes import deferred
 
-if TYPE_CHECKING:
-    from claude_lint.hooks.flow import Flow
-
 SILENT = (
-    "mkdir rm rmdir chmod cp mv ln export unset shopt test [ let trap disown sleep kill pkill wait umask flock logger "
+    "mkdir rmdir chmod export shopt test [ let trap disown sleep kill pkill wait umask flock logger "
     "notify-send osascript afplay paplay say open xdg-open terminal-notifier pbcopy sync ulimit tput"
 )
 ONE_LINE = (
@@ -26,7 +22,7 @@ CHECKERS = (
     "pytest unittest jest vitest mocha playwright rspec phpunit tox nox tsc mypy pyright eslint ruff flake8 pylint "
     "biome rubocop shellcheck golangci-lint"
 )
-LARGE = f"{CHECKERS} mvn mvnw gradle gradlew diff tree journalctl env printenv ps rg ag fd"
+LARGE = f"{CHECKERS} mvn mvnw gradle gradlew diff tree journalctl env ps rg ag fd"
 CHECKING_TASK = deferred(r"(test|check|clippy|vet|lint|type-?check)\b")
 REWRITING = deferred(r"(?<![\w./])(?<!no-)(?:fix|write|format$|fmt|apply|auto-?correct)|^-[aAw]$|^--version")
 TOOLS = "npm pnpm yarn bun deno node pip pip3 uv poetry cargo go make just bundle composer dotnet apt apt-get brew mix"
@@ -35,19 +31,18 @@ LISTING_TASKS = ("list", "ls", "freeze", "outdated", "tree", "ps", "get", "image
 QUIET_FLAGS = {"-q", "-qq", "--quiet", "--silent", "-s"}
 GIT_SUMMARIES = {"--stat", "--name-only", "--name-status", "--numstat"}
 LINES_PER_COMMIT = 6
-GH_DEFAULT_LIMIT = 30
 MANY_LINES = 125
 
 
-def pretend(flow: "Flow", argv: list[str]) -> Value:
+def pretend(flow: Flow, argv: list[str]) -> Value:
     """Print a gap for the program's output."""
     gap, checker = _output(argv), _checker(argv)
-    if flow.line is None and not flow.trace.scripts:
-        forms.note_argument(flow, "input", [*argv])
+    if flow.line is None and not flow.scripts:
+        flow.note_argument("input", [*argv])
     if argv[0] == "git" and "--show-toplevel" in argv:
         flow.write(STDOUT, [ROOT + "\n"])
     elif gap:
-        flow.write(STDOUT, [flow.trace.mark(gap._replace(checker=checker, place=flow.place)) + "\n"])
+        flow.write(STDOUT, [flow.mark(gap._replace(checker=checker, place=flow.place)) + "\n"])
     return [Status(Odds.MAYBE, None if checker or (gap and gap.bound is Bound.UNKNOWN) else 0, checker)]
 
 
@@ -56,7 +51,7 @@ def open_ended(cause: str, *, is_large: bool) -> Gap:
 
 
 def bounded(cause: str, lines: int) -> Gap:
-    return Gap(cause, chars=lines * LINE_CHARS) if lines < MANY_LINES else open_ended(cause, is_large=True)
+    return Gap(cause, Bound.AT_MOST, lines * LINE_CHARS) if lines < MANY_LINES else open_ended(cause, is_large=True)
 
 
 def _checker(argv: list[str]) -> str:
@@ -76,40 +71,29 @@ def _output(argv: list[str]) -> Gap | None:
     if name in SILENT.split():
         return None
     if name in ONE_LINE.split() or argv[1:] in (["--version"], ["-V"], ["-v"], ["version"]):
-        return Gap(name)
+        return Gap(name, Bound.AT_MOST)
     if name in ("find", "ls"):
         is_narrow = {"-name", "-iname", "-maxdepth", "-mmin", "-newer", "-mtime"} & set(argv)
-        return open_ended(name, is_large=not is_narrow) if name == "find" or "-R" in argv else bounded(name, 10)
+        return open_ended(name, is_large=not is_narrow) if name == "find" or "-R" in argv else Gap(name)
     if name == "git":
         return _git(argv[1:])
     if name in FORMATTERS.split() or words[:1] in (["format"], ["fmt"]) or name in ("df", "free", "du", "lsof"):
         return bounded(name, 5)
     if name in LARGE.split():
-        return open_ended(
-            " ".join(argv[:2]) if words[:1] == ["check"] else name, is_large=name != "printenv" or not words
-        )
+        return open_ended(" ".join(argv[:2]) if words[:1] == ["check"] else name, is_large=True)
     return _task(name, [word for word in words if word not in ("run", "compose", "pip")], argv)
 
 
 def _task(name: str, words: list[str], argv: list[str]) -> Gap:
     cause = " ".join([name, *words[:1]])
-    if name == "gh" and words[1:2] in (["list"], ["diff"]):
-        cause = f"{cause} {words[1]}"
-        rows = _number_after(argv, "-L|--limit") or GH_DEFAULT_LIMIT
-        return bounded(cause, rows) if words[1] == "list" else open_ended(cause, is_large=True)
+    if name == "gh" and words[1:2] == ["diff"]:
+        return open_ended(f"{cause} diff", is_large=True)
     if name in (*TOOLS.split(), "docker", "kubectl", "terraform") and words:
-        if words[0] in LISTING_TASKS:
-            limit = _number_after(argv, "--tail")
-            return bounded(cause, limit) if limit else open_ended(cause, is_large=words[0] not in ("ps", "get"))
-        if LARGE_TASK.match(words[0]):
-            is_quiet = QUIET_FLAGS & set(argv) and words[0] in ("install", "i", "ci", "sync", "update")
-            return bounded(cause, 3) if is_quiet else open_ended(cause, is_large=True)
-    return Gap(name, Bound.UNKNOWN)
-
-
-def _number_after(argv: list[str], flags: str) -> int | None:
-    found = re.search(rf"(?:^| )(?:{flags})[ =]?(\d{{1,9}})\b", " ".join(argv))
-    return int(found[1]) if found else None
+        is_limited = any(flag.startswith("--tail") for flag in argv)
+        is_quiet = QUIET_FLAGS & set(argv) and words[0] in ("install", "i", "ci", "sync", "update")
+        if (words[0] in LISTING_TASKS or LARGE_TASK.match(words[0])) and not (is_limited or is_quiet):
+            return open_ended(cause, is_large=words[0] not in ("ps", "get"))
+    return Gap(name)
 
 
 def _git(arguments: list[str]) -> Gap | None:
@@ -120,16 +104,16 @@ def _git(arguments: list[str]) -> Gap | None:
     if flags & {"--quiet", "-q"} or command == "add":
         return None
     if flags & {"--show-current", "--count", "--shortstat", "--no-patch", "--error-unmatch"}:
-        return Gap(cause, chars=80)
+        return bounded(cause, 1)
     if command in ("log", "reflog", "shortlog", "rev-list", "for-each-ref") and not flags & {"-p", "--patch"}:
-        count = _number_after(arguments, r"-|-n|--max-count|HEAD~")
-        if count is None:
+        limit = re.search(r" (?:-|-n|--max-count|HEAD~)[ =]?(\d{1,9})\b", " ".join(arguments))
+        if limit is None:
             return open_ended(cause, is_large=not any(".." in flag or flag in ("--since", "--after") for flag in flags))
         is_brief = flags & {"--oneline", "--format", "--pretty"} and not flags & GIT_SUMMARIES
-        return bounded(cause, count if is_brief else count * LINES_PER_COMMIT)
+        return bounded(cause, int(limit[1]) * (1 if is_brief else LINES_PER_COMMIT))
     if command in ("diff", "show", "log", "ls-files", "ls-tree", "grep", "blame"):
         summary = sorted(flags & GIT_SUMMARIES)
         return open_ended(" ".join([cause, *summary]), is_large=not summary)
     if command in ("status", "tag") or (command == "branch" and flags & {"-a", "-r", "--all"}):
         return open_ended(cause, is_large=bool(flags & {"-uall", "--ignored"}) or "--untracked-files=all" in arguments)
-    return bounded(cause, 10) if command in ("branch", "stash", "worktree", "pull", "commit") else Gap(cause)
+    return Gap(cause) if command in ("branch", "stash", "worktree", "pull", "commit", "cat-file") else bounded(cause, 1)

@@ -1,14 +1,14 @@
 """What one pass over a hook finds, and the files that it may look at."""
 
+import json
 import posixpath
 import re
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from claude_lint.errors import UnreadableError
 from claude_lint.hooks.injection import Bound, BrokenScript, Invocation
-from claude_lint.hooks.values import FIRST_MARK, MARK, Gap, LimitError, Value, has_gap
+from claude_lint.hooks.values import FIRST_MARK, LISTING, MARK, Gap, LimitError, Odds, Status, Value, has_gap, is_gap
 from claude_lint.source import Source, Span
 from claude_lint.tree import Tree
 from claude_lint.tree.ignore import gitignore_covers
@@ -60,10 +60,15 @@ class Trace:
     """The causes of gaps whose length it tests."""
     statuses: dict[int | None, Span | None] = field(default_factory=dict)
     """Each that any of its scripts exits with."""
-    is_filtered: bool = False
-    """A loop picks among its items, so they do not all count."""
     doubt: str = ""
-    """Code that was not read, and may print."""
+    """Code that was not read, and may print or block."""
+    rough: str = ""
+    """Code that was followed only in part, such as a loop. There may be more text than was found."""
+    has_arguments: bool = False
+    may_be_less: bool = False
+    """A command fails under `set -e`, or a list loses items or changes its order. Then no text is certain."""
+    serialised: set[str] = field(default_factory=set)
+    """The start of each JSON text that it builds, whose spacing is not known."""
     broken_script: BrokenScript | None = None
     relative_paths: list[str] = field(default_factory=list)
 
@@ -77,18 +82,40 @@ class Trace:
         self.gaps.append(gap)
         return chr(FIRST_MARK + len(self.gaps) - 1)
 
-    def gap(self, mark: str) -> Gap:
-        index = ord(mark) - FIRST_MARK
-        return self.gaps[index] if index < len(self.gaps) else Gap()
+    def short(self, cause: str = "", **fields: Any) -> str:
+        return self.mark(Gap(cause, Bound.AT_MOST, **fields))
+
+    def computed(self, *options: Any) -> str:
+        """Whatever is not understood. What is made of endless output is endless, though it may be little."""
+        gap = self.widest(json.dumps(options, ensure_ascii=False, default=bool))
+        bound = Bound.OPEN_ENDED if gap.bound is Bound.OPEN_ENDED else Bound.UNKNOWN
+        cause = gap.cause or "computed text"
+        return self.mark(Gap(cause, bound, is_large=cause == LISTING, checker=gap.checker, place=gap.place))
 
     def gaps_in(self, text: str) -> list[Gap]:
-        marks = MARK.findall(text)
-        self.spend(len(marks) // 10 + len(text) // 5_000)
-        return [self.gap(mark) for mark in marks]
+        indexes = [ord(mark) - FIRST_MARK for mark in MARK.findall(text)]
+        self.spend(len(indexes) // 10 + len(text) // 5_000)
+        return [self.gaps[index] if index < len(self.gaps) else Gap() for index in indexes]
 
     def widest(self, text: str) -> Gap:
-        ranks = (Bound.AT_MOST, Bound.UNKNOWN, Bound.OPEN_ENDED)
-        return max(self.gaps_in(text), key=lambda gap: (ranks.index(gap.bound), gap.is_large, gap.chars), default=Gap())
+        ranks, gaps = (Bound.AT_MOST, Bound.UNKNOWN, Bound.OPEN_ENDED), self.gaps_in(text) or [Gap("", Bound.AT_MOST)]
+        return max(gaps, key=lambda gap: (ranks.index(gap.bound), gap.is_large, gap.chars))
+
+    def text(self, option: Any) -> str:
+        if isinstance(option, Status):
+            return str(option.code) if option.holds in (Odds.NO, Odds.YES) else self.short()
+        if isinstance(option, list):
+            return " ".join(map(self.text, option))
+        return "" if option is None else str(option) if isinstance(option, str | int) else self.computed(option)
+
+    def holds(self, option: Any) -> int:
+        if isinstance(option, Status):
+            return option.holds
+        if is_gap(option):
+            return {None: Odds.MAYBE, "": Odds.UNLIKELY}.get(self.widest(option).usual, Odds.LIKELY)
+        if isinstance(option, list | dict):  # code that was not followed may have filled it
+            return Odds.UNLIKELY if not option else Odds.MAYBE if all(map(is_gap, option)) else Odds.YES
+        return Odds.MAYBE if isinstance(option, tuple) else Odds.YES if option else Odds.NO
 
     def stranded(self, heeded: list[Ending]) -> list[tuple[int, Said]]:
         """The outputs that some ending follows, but none of these."""
@@ -99,12 +126,6 @@ class Trace:
         """Outside comments, and whether or not the pass came to that line."""
         lines = (line for text in self.texts if re.search(pattern, text) for line in text.split("\n"))
         return any(re.search(pattern, line) for line in lines if not line.lstrip().startswith(("#", "//", "* ", "/*")))
-
-    def span_of(self, source: Source, number: int) -> Span:
-        """A line, without its indentation."""
-        line = source.line_at(source.lines(number, number).start)
-        self.spend(len(line.text) // 2_000)
-        return line._replace(start=line.end - len(line.text.lstrip()))
 
     def mounted(self, path: str) -> str:
         """What a script calls a tree path."""
@@ -134,12 +155,3 @@ class Trace:
             raise LimitError(f"{path} {error}") from error
         self.spend(len(source.text) // 200)
         return source
-
-    def matching(self, pattern: str) -> list[str] | None:
-        """The names in one folder that fit the end of an absolute pattern, or None if they are not known."""
-        folder, _, name = pattern.rpartition("/")
-        found = None if "*" in folder or has_gap(name) else self.locate(folder)
-        if found is None or (not self.tree.is_folder(found) and self.may_appear(found)):
-            return None
-        self.spend(len(names := self.tree.names(found)))
-        return [each for each in names if each[0] != "." and fnmatchcase(each, name)]

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from claude_lint.hooks.facts import Define
 from claude_lint.hooks.injection import Bound
 from claude_lint.regexes import deferred
 from claude_lint.source import Source, Span
@@ -21,8 +20,8 @@ MAX_CHARS = 1_000_000
 FIRST_MARK = 0x100000
 MARK = deferred(f"[{chr(FIRST_MARK)}-\U0010ffff]")
 LINE_CHARS = 80
-ARGUMENT = "an argument"
-ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": "", **{each: each for each in "\\\"'`$"}}
+ARGUMENT, LISTING = "an argument", "a recursive listing"
+ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "\n": "", **{each: each for each in "\\\"'`$"}}
 
 
 class LimitError(Exception):
@@ -37,7 +36,7 @@ class Odds(IntEnum):
 
 class Gap(NamedTuple):
     cause: str = ""
-    bound: Bound = Bound.AT_MOST
+    bound: Bound = Bound.UNKNOWN
     chars: int = LINE_CHARS // 2
     """With AT_MOST."""
     is_large: bool = False
@@ -47,8 +46,6 @@ class Gap(NamedTuple):
     """For a part of the hook's input, the keys that lead to it."""
     usual: str | None = None
     """What it holds in the usual run, as far as a test can tell. "?" is any text."""
-    items: tuple[str, ...] = ()
-    """For a loop's variable, all that it stands for."""
     place: Span | None = None
 
 
@@ -65,7 +62,10 @@ class Status(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Function:
-    define: Define
+    parameters: list[tuple[Any, Any]]
+    """Each with its default."""
+    body: Callable[[], Any]
+    """Most of a library is never called, so a body is read only when it is."""
     scopes: tuple[int, ...]
     source: Source | None
 
@@ -119,5 +119,17 @@ def whole_number(option: object) -> int | None:
     return int(str(option)) if isinstance(option, int | str) and re.fullmatch(r"-?\d{1,9}", str(option)) else None
 
 
+def status_of(option: Any) -> Status:
+    if isinstance(option, Status):
+        return option
+    if (code := whole_number(option or 0)) is not None:
+        return Status(Odds.NO if code else Odds.YES, code)
+    return Status(Odds.NO, 1) if isinstance(option, str) and not is_gap(option) else Status(Odds.MAYBE, None)
+
+
 def unescaped(text: str) -> str:
-    return re.sub(r"\\(.)", lambda match: ESCAPES.get(match[1], match[0]), text, flags=re.S)
+    def meant(escape: re.Match[str]) -> str:
+        code = escape[1]
+        return ESCAPES.get(code, escape[0]) if len(code) == 1 else chr(int(code[1:], 8 if code[0] == "0" else 16))
+
+    return re.sub(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|0[0-7]{2}|.)", meant, text, flags=re.S)

@@ -37,7 +37,6 @@ def test_what_every_ordinary_run_prints_is_exact(interpreter, code):
         ("sh", "[ -f notes.local.md ] && echo hi; true"),
         ("sh", "[ -d state ] || exit 0; echo hi"),
         ("sh", '[ "$CLAUDE_CODE_REMOTE" = true ] || exit 0; echo hi'),
-        ("pwsh -File", "foreach ($w in @('h' + 'i')) { switch ($env:TEAM) { 'web' { $w } } }"),
         ("pwsh -File", "if ($env:TEAM -match 'web') { Write-Host 'hi' }"),
     ],
 )
@@ -53,11 +52,11 @@ def test_what_depends_on_the_run_is_only_a_bound(interpreter, code):
         ("sh", "grep a big.md"),
         ("sh", "finish() { cat big.md; }; trap finish EXIT"),
         ("python3", "import helpers\nhelpers.main()"),
+        ("sh", "jq -r .prompt"),
         (
             "python3",
             "print(''.join(l.title() for l in open('big.md').read().splitlines() if 'x' in l))",
         ),
-        ("node", "console.log(require('fs').readFileSync('big.md').split('\\n').filter(l => l[0] > 'x').join(''))"),
     ],
 )
 def test_what_is_computed_or_not_read_is_unknown(interpreter, code):
@@ -80,6 +79,26 @@ def test_what_is_computed_or_not_read_is_unknown(interpreter, code):
 def test_what_cannot_reach_the_model_is_exactly_nothing(interpreter, code):
     injection = inject(interpreter, code)
     assert (injection.bound, injection.text) == (Bound.EXACT, "")
+
+
+@pytest.mark.parametrize(
+    ("interpreter", "code"),
+    [
+        ("pwsh -File", "foreach ($w in @('h' + 'i')) { switch ($env:TEAM) { 'web' { $w } } }"),
+        ("node", "console.log(require('fs').readFileSync('big.md').split('\\n').filter(l => l[0] > 'x').join(''))"),
+        ("sh", "git tag | while read -r tag; do echo hi; done"),
+    ],
+)
+def test_a_loop_that_picks_or_has_unknown_turns_is_not_counted_in_full(interpreter, code):
+    injection = inject(interpreter, code)
+    assert (injection.bound, injection.certain) == (Bound.UNKNOWN, "")
+    assert 0 < len(injection.text) < 20
+
+
+def test_a_job_that_the_arguments_may_rule_out_is_not_reported():
+    code = "all=1; while [ $# -gt 0 ]; do all=0; shift; done; echo hi; [ $all = 1 ] && cat big.md; exit 0"
+    injection = analyse(Invocation("SessionStart", "sh h.x --brief"), MemoryTree({"h.x": code, "big.md": "a\n" * 999}))
+    assert (injection.bound, injection.text.strip()) == (Bound.UNKNOWN, "hi")
 
 
 def test_powershell_has_the_same_faults():

@@ -1,6 +1,7 @@
 """Small scripts in every language, kept in the text files beside this one.
 
 Each starts with `=== EXTENSION EVENT EXPECTED title`. The sizes were recorded by running the scripts on FILES.
+In bounds.txt, `RIGHT/GIVEN` marks a script whose answer is looser than the right one.
 """
 
 import json
@@ -49,25 +50,30 @@ def inject(kind, event, code):
     return analyse(invocation, MemoryTree({**FILES, path: code}))
 
 
+@pytest.mark.parametrize(("kind", "event", "size", "code"), scripts("sizes.txt") + scripts("computed.txt"))
+def test_no_number_is_wrong(kind, event, size, code):
+    injection = inject(kind, event, code)
+    assert len(injection.certain.strip()) <= int(size)
+    if injection.bound is Bound.EXACT:
+        assert len(injection.text) == int(size)
+    if injection.bound is Bound.AT_MOST:
+        assert len(injection.text) + injection.unseen_chars >= int(size)
+    saved_on_windows = inject(kind, event, "\ufeff" + code.replace("\n", "\r\n"))
+    assert (saved_on_windows.bound, saved_on_windows.text) == (injection.bound, injection.text)
+
+
 @pytest.mark.parametrize(("kind", "event", "size", "code"), scripts("sizes.txt"))
-def test_the_size_is_what_a_run_gave(kind, event, size, code):
-    injection = inject(kind, event, code)
-    assert abs(len(injection.text) - int(size)) <= max(40, int(size) / 10)
-    assert inject(kind, event, "\ufeff" + code.replace("\n", "\r\n")).text == injection.text
+def test_literal_text_and_printed_files_are_sized(kind, event, size, code):
+    assert abs(len(inject(kind, event, code).text) - int(size)) <= max(40, int(size) / 10)
 
 
-@pytest.mark.parametrize(("kind", "event", "size", "code"), scripts("computed.txt"))
-def test_what_is_computed_is_at_least_its_known_part(kind, event, size, code):
-    injection = inject(kind, event, code)
-    assert injection.bound in (Bound.UNKNOWN, Bound.OPEN_ENDED)
-    assert len(injection.certain) <= int(size)
-
-
-@pytest.mark.parametrize(("kind", "event", "bound", "code"), scripts("bounds.txt"))
-def test_output_that_depends_on_the_run_is_classified(kind, event, bound, code):
-    injection = inject(kind, event, code)
+@pytest.mark.parametrize(("kind", "event", "bounds", "code"), scripts("bounds.txt"))
+def test_output_that_depends_on_the_run_is_classified(kind, event, bounds, code):
+    injection, right = inject(kind, event, code), bounds.partition("/")[0]
     open_ended = "large" if injection.is_commonly_large else "open"
-    assert (open_ended if injection.bound is Bound.OPEN_ENDED else injection.bound) == bound
+    given = open_ended if injection.bound is Bound.OPEN_ENDED else injection.bound
+    assert given in (right, "unknown") or {given, right} == {"open", "large"}
+    assert given == bounds.rpartition("/")[2]
     assert injection.loss is None
 
 

@@ -163,6 +163,7 @@ DOUBLINGS = "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}\n" for n in range(20))
         ("python3", "print(0x" + "f" * 9000 + ")"),
         ("python3", "print(" + "[" * 5000 + "]" * 5000 + ")"),
         ("node", "console.log("),
+        ("node", "(function (undefined) { console.log(1) })()"),
     ],
     ids=lambda value: value[:20],
 )

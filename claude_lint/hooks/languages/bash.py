@@ -2,24 +2,22 @@
 
 import re
 from functools import cache, reduce
+from typing import Any
 
-from claude_lint.hooks import facts
-from claude_lint.hooks.facts import Assign, Branch, Fact, Form, Loop, Member, Name, Redirect, Subshell, binary, form
-from claude_lint.hooks.languages.grammar import Node, TreeReader, children
+from claude_lint.hooks.facts import STDERR, STDIN, STDOUT, Fact, binary, choice, fact
+from claude_lint.hooks.languages import Node, TreeReader, children
 from claude_lint.hooks.values import unescaped
 
 EXPANSIONS = ("simple_expansion", "expansion", "command_substitution", "arithmetic_expansion")
 REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 SIGNS = {"-lt": "<", "-gt": ">", "-le": "<=", "-ge": ">="}
-SUCCESS = form("test", True)
-ONCE = form("list", "")
+TESTS = {"!": "not", "-z": "not", "-n": "test"}
+MISSED_EXPANSION = r"(?<!\\)(\$\w+|\$[({][^\n)}]{0,200}.|`[^`\n]{0,200}`)"
+"""The grammar overlooks some in a here-document."""
+SUCCESS = fact("test", True)
 
 
-def _in_quotes(text: str) -> str:
-    return _in_heredoc(text, quote='"')
-
-
-def _in_heredoc(text: str, quote: str = "") -> str:
+def _in_quotes(text: str, quote: str = '"') -> str:
     return re.sub(rf"\\(?:\n|([$`\\{quote}]))", r"\1", text)
 
 
@@ -27,45 +25,55 @@ def _plain(word: str) -> str:
     return unescaped(word[2:-1]) if word.startswith("$'") else re.sub(r"\\(.)", r"\1", word)
 
 
+def _piped(source: Any, reader: Any) -> Fact:
+    return fact("redirect", reader, STDIN, fact("captured", source))
+
+
 class Reader(TreeReader):
-    def _compound_statement(self, node: Node) -> Fact:
+    SHAPES = {
+        "do_group else_clause": "block",
+        "subshell": "subshell",
+        "process_substitution": "captured",
+        "negated_command": "not",
+        "while_statement c_style_for_statement": "repeat",
+        "test_command": "test",
+        "concatenation": "join",
+        "simple_expansion parenthesized_expression": "first",
+    }
+
+    def _compound_statement(self, node: Node) -> Any:
         return self._arithmetic_expansion(node) if node.children[0].type == "((" else self.block(children(node))
 
-    _do_group = _else_clause = _compound_statement
-
-    def _subshell(self, node: Node) -> Fact:
-        return Subshell(self.block(children(node)))
-
-    def _command(self, node: Node) -> Fact:
-        settings = [self.read(child) for child in children(node, "variable_assignment")]
+    def _command(self, node: Node) -> Any:
+        settings = [self._variable_assignment(child, True) for child in children(node, "variable_assignment")]
         words = [*children(node.child_by_field_name("name")), *node.children_by_field_name("argument")]
-        return self.redirected([*settings, form("command", *map(self.word, words))], children(node, *REDIRECTS))
+        command = fact("command", *map(self.word, words))
+        return self.redirected(fact("scope", *settings, command) if settings else command, node)
 
-    def word(self, node: Node) -> Fact:
+    def word(self, node: Node) -> Any:
         parts = children(node) if node.type == "concatenation" else [node]
-        is_split = any(part.type in EXPANSIONS or (part.type == "word" and "*" in self.text(part)) for part in parts)
-        return form("split", self.read(node)) if is_split else self.read(node)
+        bare = "".join(self.text(part) for part in parts if part.type == "word")
+        if re.search(r"\{[^{}]*,", bare):  # it stands for several words
+            return fact("computed")
+        is_split = set(bare) & set("*?") or any(part.type in EXPANSIONS for part in parts)
+        return fact("split", self.read(node)) if is_split else self.read(node)
 
-    def _list(self, node: Node) -> Fact:
+    def _list(self, node: Node) -> Any:
         first, second = self.each(node)
         return binary(first, "&&" if any(child.type == "&&" for child in node.children) else "||", second)
 
-    def _pipeline(self, node: Node) -> Fact:
+    def _pipeline(self, node: Node) -> Any:
         return reduce(_piped, self.each(node))
 
-    def _negated_command(self, node: Node) -> Fact:
-        return form("not", *self.each(node))
+    def _redirected_statement(self, node: Node) -> Any:
+        return self.redirected(self.field(node, "body"), node)
 
-    def _redirected_statement(self, node: Node) -> Fact:
-        return self.redirected(self.field(node, "body"), children(node, *REDIRECTS))
-
-    def redirected(self, body: Fact, redirects: list[Node]) -> Fact:
+    def redirected(self, body: Any, node: Node) -> Any:
         # The grammar hangs a redirection on a whole list or pipeline, where it belongs to the last command.
-        if isinstance(body, Branch) and ... in body[1:]:
-            arm = "then" if body.otherwise is ... else "otherwise"
-            return body._replace(**{arm: self.redirected(getattr(body, arm), redirects)})
-        heredocs = [each for each in redirects if each.type == "heredoc_redirect"]
-        for each in reversed([*redirects, *(inner for outer in heredocs for inner in children(outer, *REDIRECTS))]):
+        if isinstance(body, Fact) and body.kind == "branch" and ... in body.parts:
+            return fact("branch", body.parts[0], *(a if a is ... else self.redirected(a, node) for a in body.parts[1:]))
+        heredocs = children(node, "heredoc_redirect")
+        for each in reversed([inner for outer in (node, *heredocs) for inner in children(outer, *REDIRECTS)]):
             body = self.redirect(body, each)
         for each in heredocs:  # it also holds the rest of its line
             body = reduce(_piped, [stage for pipe in children(each, "pipeline") for stage in self.each(pipe)], body)
@@ -73,148 +81,134 @@ class Reader(TreeReader):
                 body = binary(body, self.text(each.child_by_field_name("operator")), right)
         return body
 
-    def redirect(self, body: Fact, node: Node) -> Fact:
+    def redirect(self, body: Any, node: Node) -> Any:
         if node.type != "file_redirect":
-            text = self.heredoc(node) if node.type == "heredoc_redirect" else form("join", self.each(node)[-1], "\n")
-            return Redirect(body, facts.STDIN, text)
+            text = self.heredoc(node) if node.type == "heredoc_redirect" else [self.each(node)[-1], "\n"]
+            return fact("redirect", body, STDIN, fact("join", *text))
         sign = next(child.type for child in node.children if not child.is_named)
         target, *rest = [*map(self.read, node.children_by_field_name("destination"))] or ["/dev/null"]
-        if rest and isinstance(body, list) and isinstance(last := body[-1], Form):  # as in `echo >&2 text`
-            body = [*body[:-1], form(last.name, *last.parts, *rest)]
+        if rest and getattr(body, "kind", "") == "command":  # as in `echo >&2 text`
+            body = fact("command", *body.parts, *rest)
         if sign == "<":
-            return Redirect(body, facts.STDIN, target if isinstance(target, Subshell) else form("file", target))
+            is_output = getattr(target, "kind", "") == "captured"
+            return fact("redirect", body, STDIN, target) if is_output else _piped(fact("command", "cat", target), body)
         if sign.startswith("&"):
-            return Redirect(Redirect(body, facts.STDERR, facts.STDOUT), facts.STDOUT, target)
-        channel = int(self.text(node.child_by_field_name("descriptor")) or facts.STDOUT)
-        return Redirect(body, channel, int(target) if sign == ">&" and str(target).isdecimal() else target)
+            return fact("redirect", fact("redirect", body, STDERR, STDOUT), STDOUT, target)
+        channel = int(self.text(node.child_by_field_name("descriptor")) or STDOUT)
+        return fact("redirect", body, channel, int(target) if sign == ">&" and str(target).isdecimal() else target)
 
-    def heredoc(self, node: Node) -> Fact:
-        [start], body = children(node, "heredoc_start"), next(iter(children(node, "heredoc_body")), None)
-        if body is None or set(self.text(start)) & set("'\"\\"):
-            return self.text(body)
-        return self.pieces(body.start_byte, body.end_byte, children(body, *EXPANSIONS), _in_heredoc)
+    def heredoc(self, node: Node) -> list[Any]:
+        [word], [body], [end] = (children(node, f"heredoc_{part}") for part in ("start", "body", "end"))
 
-    def _if_statement(self, node: Node) -> Fact:
+        def literal(text: str) -> Any:
+            text = re.sub(r"(?m)^\t+", "", text) if node.children[0].type == "<<-" else text
+            if set(self.text(word)) & set("'\"\\"):
+                return text
+            pieces = re.split(MISSED_EXPANSION, text)
+            return fact("join", *(fact("computed") if n % 2 else _in_quotes(it, "") for n, it in enumerate(pieces)))
+
+        # The grammar leaves out the indentation of the first line.
+        start, stop = (self.data.rfind(b"\n", 0, each.start_byte) + 1 for each in (body, end))
+        return self.pieces(start, stop, children(body, *EXPANSIONS), literal)
+
+    def _if_statement(self, node: Node) -> Any:
         arms = []
         for clause in (node, *children(node, "elif_clause")):
             then = next((child.start_byte for child in clause.children if child.type == "then"), 0)
             own = [child for child in children(clause) if not child.type.endswith("_clause")]
             test = self.block(child for child in own if child.start_byte < then)
-            arms.append((test, self.block(child for child in own if child.start_byte > then)))
-        return facts.choice(arms, [SUCCESS, *map(self.read, children(node, "else_clause"))])
+            arms.append((test, self.block(own[len(test) :])))
+        return choice(arms, [SUCCESS, *map(self.read, children(node, "else_clause"))])
 
-    def _case_statement(self, node: Node) -> Fact:
-        arms = []
+    def _case_statement(self, node: Node) -> Any:
+        arms, subject = [], fact("name", "case")
         for item in children(node, "case_item"):
-            patterns = item.children_by_field_name("value")
-            test = form("matches", Name("case"), *map(self.read, patterns))
-            arms.append((test, [SUCCESS, *self.block(children(item)[len(patterns) :])]))
-        return [Assign(Name("case"), self.field(node, "value")), facts.choice(arms, SUCCESS)]
+            patterns = [*map(self.read, item.children_by_field_name("value"))]
+            arms.append((fact("matches", subject, *patterns), [SUCCESS, *self.block(children(item)[len(patterns) :])]))
+        falls_through = [fact("perhaps")] * (";&" in self.text(node))
+        return [*falls_through, fact("declare", subject, self.field(node, "value")), choice(arms, SUCCESS)]
 
-    def _for_statement(self, node: Node) -> Fact:
-        over = form("words", *map(self.word, node.children_by_field_name("value")))
-        return Loop(self.field(node, "variable"), over, self.field(node, "body"))
+    def _for_statement(self, node: Node) -> Any:
+        over = [*map(self.word, node.children_by_field_name("value"))] or [fact("name", "$@")]
+        return fact("loop", self.field(node, "variable"), fact("words", *over), self.field(node, "body"))
 
-    def _while_statement(self, node: Node) -> Fact:
-        *test, body = self.block(children(node))
-        return Loop(None, ONCE, Branch(test if node.children[0].type == "while" else form("short"), body))
+    def _function_definition(self, node: Node) -> Any:
+        body = cache(lambda: self.redirected([self.field(node, "body")], node))
+        name = fact("name", self.text(node.child_by_field_name("name")) + "()")
+        return fact("declare", name, fact("define", [(fact("name", "$@"), None)], body), False)
 
-    _c_style_for_statement = _while_statement
-
-    def _function_definition(self, node: Node) -> Fact:
-        body = cache(lambda: self.redirected([self.field(node, "body")], children(node, *REDIRECTS)))
-        return Assign(
-            Name(self.text(node.child_by_field_name("name")) + "()"), facts.Define([(Name("$@"), None)], body)
-        )
-
-    def _variable_assignment(self, node: Node, is_local: bool = False) -> Fact:
+    def _variable_assignment(self, node: Node, is_local: bool = False) -> Any:
         target, value = self.field(node, "name"), self.field(node, "value") or ""
-        value = form("add", target, value) if node.children[1].type == "+=" else value
-        return [Assign(target, value, is_local), Name("$?") if "$(" in self.text(node) else SUCCESS]
+        value = fact("add", target, value) if node.children[1].type == "+=" else value
+        return [fact("declare", target, value, is_local), fact("name", "$?") if "$(" in self.text(node) else SUCCESS]
 
-    def _declaration_command(self, node: Node) -> Fact:
+    def _declaration_command(self, node: Node) -> Any:
         is_local = node.children[0].type == "local"
-        bare = [Assign(self.read(name), "", True) for name in children(node, "variable_name") if is_local]
+        emptied = children(node, "variable_name") if node.children[0].type in ("local", "unset") else []
+        bare = [fact("declare", self.read(name), "", is_local) for name in emptied]
         return [*bare, *(self._variable_assignment(each, is_local) for each in children(node, "variable_assignment"))]
 
-    def _test_command(self, node: Node) -> Fact:
-        return form("test", *self.each(node)[:1])
+    _unset_command = _declaration_command
 
-    def _unary_expression(self, node: Node) -> Fact:
+    def _unary_expression(self, node: Node) -> Any:
         sign, operand = self.text(node.children[0]), self.each(node)[-1]
-        if sign in ("-e", "-f", "-s", "-r", "-x", "-d"):
-            return form("exists", operand)
-        return form({"!": "not", "-z": "not", "-n": "test"}.get(sign, "computed"), operand)
+        return fact(TESTS[sign], operand) if sign in TESTS else fact("exists", operand, sign)
 
-    def _binary_expression(self, node: Node) -> Fact:
+    def _binary_expression(self, node: Node) -> Any:
         left, right = self.field(node, "left"), self.field(node, "right")
         sign = self.text(node.child_by_field_name("operator"))
         if sign in ("=", "==", "-eq", "!=", "-ne"):
-            return form("not" if sign in ("!=", "-ne") else "test", form("matches", left, right))
+            kind = "equals" if node.children[-1].type.endswith("string") else "matches"
+            return fact("not" if sign in ("!=", "-ne") else "test", fact(kind, left, right))
         return binary(left, SIGNS.get(sign, sign), right)
 
-    def _word(self, node: Node) -> Fact:
-        text = re.sub(r"\\(.)", r"\1", self.text(node))
-        return form("join", Name("$HOME"), text[1:]) if text.startswith("~/") else text
+    def _word(self, node: Node) -> Any:
+        text = _plain(self.text(node))
+        return fact("join", fact("name", "$HOME"), text[1:]) if text.startswith("~/") else text
 
-    _number = _extglob_pattern = _regex = _test_operator = _word
+    _number = _extglob_pattern = _regex = _test_operator = _ansi_c_string = _word
 
-    def _raw_string(self, node: Node) -> Fact:
+    def _raw_string(self, node: Node) -> Any:
         return self.text(node)[1:-1]
 
-    def _ansi_c_string(self, node: Node) -> Fact:
-        return _plain(self.text(node))
+    def _string(self, node: Node) -> Any:
+        holes = children(node, *EXPANSIONS)
+        return fact("join", *self.pieces(node.start_byte + 1, node.end_byte - 1, holes, _in_quotes))
 
-    def _string(self, node: Node) -> Fact:
-        return self.pieces(node.start_byte + 1, node.end_byte - 1, children(node, *EXPANSIONS), _in_quotes)
+    def _array(self, node: Node) -> Any:
+        return fact("words", *map(self.word, children(node)))
 
-    def _concatenation(self, node: Node) -> Fact:
-        return form("join", *self.each(node))
+    def _command_substitution(self, node: Node) -> Any:
+        body = self.redirected(fact("command", "cat"), node) if children(node, "file_redirect") else self.each(node)
+        return fact("trim", fact("captured", body))
 
-    def _array(self, node: Node) -> Fact:
-        return form("words", *map(self.word, children(node)))
-
-    def _command_substitution(self, node: Node) -> Fact:
-        if redirects := children(node, "file_redirect"):
-            return form("trim", form("file", self.field(redirects[0], "destination")))
-        return form("trim", self._process_substitution(node))
-
-    def _process_substitution(self, node: Node) -> Fact:
-        return Subshell(self.each(node), is_captured=True)
-
-    def _arithmetic_expansion(self, node: Node) -> Fact:
+    def _arithmetic_expansion(self, node: Node) -> Any:
         changed = re.findall(r"(\w+) ?(?:\+\+|--|[-+]?=(?!=))", self.text(node))
-        return [*(Assign(Name(f"${name}"), form("short")) for name in changed), form("short")]
+        return [*(fact("declare", fact("name", f"${name}"), fact("short"), False) for name in changed), fact("short")]
 
-    def _variable_name(self, node: Node) -> Fact:
+    def _variable_name(self, node: Node) -> Any:
         name = self.text(node).replace("*", "@")
-        return Member(Name("$@"), int(name) - 1) if name.isdecimal() and name != "0" else Name(f"${name}")
+        is_argument = name.isdecimal() and name != "0"
+        return fact("member", fact("name", "$@"), int(name) - 1) if is_argument else fact("name", f"${name}")
 
     _special_variable_name = _variable_name
 
-    def _simple_expansion(self, node: Node) -> Fact:
-        return self.each(node)[0]
-
-    def _subscript(self, node: Node) -> Fact:
+    def _subscript(self, node: Node) -> Any:
         name, index = self.field(node, "name"), self.field(node, "index")
-        return name if index in ("@", "*") or name == Name("$BASH_SOURCE") else Member(name, index)
+        return name if index in ("@", "*") or name == fact("name", "$BASH_SOURCE") else fact("member", name, index)
 
-    def _expansion(self, node: Node) -> Fact:
+    def _expansion(self, node: Node) -> Any:
         name, *rest = self.each(node) or [None]
         signs = [sign.type for sign in node.children_by_field_name("operator")]
         if not signs or signs[0] in (":?", ",,", "^^"):
             return name
         if signs[0] in (":-", "-", ":="):
-            value = Branch(name, ..., form("join", *rest))
-            return [Assign(name, value), name] if signs[0] == ":=" else value
+            value = binary(name, "||", fact("join", *rest))
+            return fact("declare", name, value, False) if signs[0] == ":=" else value
         if signs == [":", ":"] and len(rest) == 2:
-            return form("cut", name, *rest)
-        if swap := re.fullmatch(r"\$\{\w+//(\\.|\$'\\.'|[\w\"])/([^$/]*)\}", self.text(node)):  # how JSON is escaped
-            return form("replace", name, _plain(swap[1]), _plain(swap[2]))
+            return fact("cut", fact("cut", name, rest[0]), 0, rest[1])
+        if swap := re.fullmatch(r"\$\{\w+//(\\.|\$'\\.'|[\w\"])/([^$/]{0,9})\}", self.text(node)):  # for JSON
+            return fact("escape", name, _plain(swap[1]), _plain(swap[2]))
         if self.text(node).endswith("%/*}"):
-            return form("path", name, "..")
-        return form("length" if node.children[1].type == "#" else "computed", name)
-
-
-def _piped(source: Fact, reader: Fact) -> Fact:
-    return Redirect(reader, facts.STDIN, Subshell(source, is_captured=True))
+            return fact("path", name, "..")
+        return fact("length" if node.children[1].type == "#" else "computed", name)

@@ -6,171 +6,141 @@ from functools import cache, reduce
 from typing import Any
 
 from claude_lint.hooks import facts
-from claude_lint.hooks.facts import Assign, Branch, Call, Define, Fact, Jump, Line, Loop, Member, Name, form
+from claude_lint.hooks.facts import fact
+from claude_lint.hooks.languages import Node, TreeReader
 
-Node = Any
-WRAPPERS = (ast.Expr, ast.Await, ast.FormattedValue, ast.Starred)
-ITEMS = Name("yielded items")
 SIGNS: dict[type, str] = {ast.Add: "+", ast.Div: "/", ast.Mod: "%", ast.Mult: "*", ast.And: "&&", ast.Or: "||"}
 SIGNS |= {ast.Eq: "==", ast.Is: "==", ast.NotEq: "!=", ast.IsNot: "!=", ast.In: "in", ast.NotIn: "not in"}
 SIGNS |= {ast.Gt: ">", ast.GtE: ">=", ast.Lt: "<", ast.LtE: "<="}
 
 
-class Reader:
-    """A node of the class `X` is read by the method `_X`. Without one, it is computed from its children."""
+class Reader(TreeReader):
+    SHAPES = {
+        "Expr Await": "first",
+        "Name": "name id",
+        "Attribute": "member value attr",
+        "JoinedStr": "text",
+        "List Tuple Set Pass": "list",
+        "Starred": "spread",
+        "If IfExp": "branch test body orelse",
+        "For AsyncFor": "loop target iter body orelse",
+        "While": "repeat test body orelse",
+        "Match": "computed subject cases",
+        "match_case": "perhaps body",
+        "withitem": "declare optional_vars context_expr",
+        "Return": "return",
+        "Break": "break",
+        "Continue": "continue",
+        "Raise": "raise",
+    }
 
-    def __init__(self, text: str, language: str) -> None:
-        with warnings.catch_warnings(action="ignore"):
-            self.tree = ast.parse(text)
+    def read_all(self, language: str) -> Any:
         self.globals: set[str] = set()
+        with warnings.catch_warnings(action="ignore"):
+            return self.field(ast.parse(self.data.decode()), "body")
 
-    def read_all(self) -> Fact:
-        return self.read(self.tree.body)
+    def type_of(self, node: Node) -> str:
+        return type(node).__name__
 
-    def read(self, node: Node) -> Fact:
-        if isinstance(node, list):
-            return [Line(each.lineno, self.read(each)) for each in node]
-        if node is None:
-            return None
-        if method := getattr(self, f"_{type(node).__name__}", None):
-            return method(node)
-        parts = [self.read(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
-        return parts[0] if isinstance(node, WRAPPERS) else form("computed", *parts)
+    def is_wrapper(self, node: Node) -> bool:
+        return isinstance(node, ast.FormattedValue) and node.conversion < 0 and not node.format_spec
 
-    def _Constant(self, node: Node) -> Fact:
-        return node.value if isinstance(node.value, str | int | None) else form("short")
+    def field(self, node: Node, name: str) -> Any:
+        if isinstance(held := getattr(node, name), list):
+            return [fact("line", vars(each).get("pattern", each).lineno, self.read(each)) for each in held]
+        return held if isinstance(held, str) else self.read(held)
 
-    def _Name(self, node: Node) -> Fact:
-        return Name("self" if node.id == "cls" else node.id)
+    def each(self, node: Node) -> list[Any]:
+        return [self.read(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
 
-    def _Attribute(self, node: Node) -> Fact:
-        return Member(self.read(node.value), node.attr)
+    def _Constant(self, node: Node) -> Any:
+        return node.value if isinstance(node.value, str | int | None) else fact("computed")
 
-    def _Subscript(self, node: Node) -> Fact:
-        if isinstance(node.slice, ast.Slice):
-            return form("cut", self.read(node.value), self.read(node.slice.lower), self.read(node.slice.upper))
-        return Member(self.read(node.value), self.read(node.slice))
+    def _Subscript(self, node: Node) -> Any:
+        if isinstance(node.slice, ast.Slice) and not node.slice.step:
+            return fact("cut", *map(self.read, (node.value, node.slice.lower, node.slice.upper)))
+        return fact("member", *self.each(node))
 
-    def _JoinedStr(self, node: Node) -> Fact:
-        return form("join", *map(self.read, node.values))
+    def _Dict(self, node: Node) -> Any:
+        return fact("record", *(self.read(part) for pair in zip(node.keys, node.values, strict=True) for part in pair))
 
-    def _List(self, node: Node) -> Fact:
-        has_star = any(isinstance(each, ast.Starred) for each in node.elts)
-        return form("words" if has_star else "list", *map(self.read, node.elts))
-
-    _Tuple = _Set = _List
-
-    def _Dict(self, node: Node) -> Fact:
-        return form("record", *(self.read(part) for pair in zip(node.keys, node.values, strict=True) for part in pair))
-
-    def _ListComp(self, node: Node) -> Fact:
-        body: Fact = Call(Member(ITEMS, "append"), [self.read(node.elt)])
+    def _ListComp(self, node: Node) -> Any:
+        item = self.read(node.elt)
         for each in reversed(node.generators):
-            body = Branch(self.read(each.ifs), body) if each.ifs else body
-            body = Loop(self.read(each.target), self.read(each.iter), body)
-        return Call(Define([(ITEMS, form("list"))], lambda: [body, Jump("return", ITEMS)]))
+            test = self.read(ast.BoolOp(ast.And(), each.ifs)) if each.ifs else True
+            item = fact("spread", facts.collect(self.read(each.target), self.read(each.iter), test, item))
+        return item.parts[0]
 
     _GeneratorExp = _SetComp = _ListComp
 
-    def _Yield(self, node: Node) -> Fact:
-        return Call(Member(ITEMS, "append"), [self.read(node.value)])
+    def _Yield(self, node: Node) -> Any:
+        return fact("perhaps", fact("return", fact("list", *self.each(node))))
 
-    def binary(self, operator: Node, *operands: Node) -> Fact:
-        return reduce(lambda a, b: facts.binary(a, SIGNS.get(type(operator), ""), b), map(self.read, operands))
+    def _BinOp(self, node: Node) -> Any:
+        sign = SIGNS.get(type(node.ops[0] if isinstance(node, ast.Compare) else node.op), "")
+        return reduce(lambda left, right: facts.binary(left, sign, right), self.each(node))
 
-    def _BinOp(self, node: Node) -> Fact:
-        return self.binary(node.op, node.left, node.right)
+    _BoolOp = _Compare = _BinOp
 
-    def _BoolOp(self, node: Node) -> Fact:
-        return self.binary(node.op, *node.values)
+    def _UnaryOp(self, node: Node) -> Any:
+        return fact("not" if isinstance(node.op, ast.Not) else "negative", *self.each(node))
 
-    def _UnaryOp(self, node: Node) -> Fact:
-        return form("not" if isinstance(node.op, ast.Not) else "negative", self.read(node.operand))
+    def _Call(self, node: Node) -> Any:
+        callee, *arguments = self.each(node)
+        return facts.call(callee, arguments, [part for each in node.keywords for part in (each.arg, *self.each(each))])
 
-    def _Compare(self, node: Node) -> Fact:
-        return self.binary(node.ops[0], node.left, node.comparators[0])
-
-    def _Call(self, node: Node) -> Fact:
-        keywords = {each.arg: self.read(each.value) for each in node.keywords}
-        return Call(self.read(node.func), [*map(self.read, node.args)], keywords)
-
-    def _Assign(self, node: Node) -> Fact:
-        target = self.read(node.targets[0] if isinstance(node, ast.Assign) else node.target)
-        value = self.binary(node.op, node.target, node.value) if hasattr(node, "op") else self.read(node.value)
-        return Assign(target, value, isinstance(target, Name) and target.name not in self.globals)
+    def _Assign(self, node: Node) -> Any:
+        target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+        value = self._BinOp(node) if isinstance(node, ast.AugAssign) else self.read(node.value)
+        return fact("declare", self.read(target), value, getattr(target, "id", "") not in self.globals)
 
     _AnnAssign = _AugAssign = _NamedExpr = _Assign
+
+    def _Delete(self, node: Node) -> Any:
+        return facts.call(fact("name", "del"), [fact("list", *self.each(node))])
 
     def _Global(self, node: Node) -> None:
         self.globals.update(node.names)
 
     _Nonlocal = _Global
 
-    def _If(self, node: Node) -> Fact:
-        return Branch(self.read(node.test), self.read(node.body), self.read(node.orelse))
+    def _With(self, node: Node) -> Any:
+        """One that gives nothing is there to change how its body runs."""
+        body = [*map(self.read, node.items), self.field(node, "body")]
+        return body if all(each.optional_vars for each in node.items) else fact("perhaps", *body)
 
-    _IfExp = _If
+    def _Try(self, node: Node) -> Any:
+        *others, last = [self.field(each, "body") for each in node.handlers] or [None]
+        body = self.field(node, "body") + self.field(node, "orelse")
+        return fact(
+            "try", body, facts.choice([(fact("short"), it) for it in others], last), self.field(node, "finalbody")
+        )
 
-    def _Match(self, node: Node) -> Fact:
-        return [self.read(node.subject), facts.choice([(form("short"), self.read(each.body)) for each in node.cases])]
+    def _Lambda(self, node: Node) -> Any:
+        plain, rest = node.args.posonlyargs + node.args.args, node.args.vararg
+        defaults = [None] * (len(plain) - len(node.args.defaults)) + node.args.defaults + node.args.kw_defaults
+        names = [fact("name", each.arg) for each in plain + node.args.kwonlyargs]
+        parameters = [each for each in zip(names, map(self.read, defaults), strict=True) if each[0] != facts.SELF]
+        parameters += [(fact("spread", fact("name", rest.arg)), None)] if rest else []
+        end = [] if isinstance(node, ast.Lambda) else [None]
+        return fact("define", parameters, cache(lambda: [self.field(node, "body"), *end]))
 
-    def _For(self, node: Node) -> Fact:
-        return Loop(self.read(node.target), self.read(node.iter), self.read(node.body))
-
-    _AsyncFor = _For
-
-    def _While(self, node: Node) -> Fact:
-        return Loop(None, form("computed", self.read(node.test)), self.read(node.body))
-
-    def _With(self, node: Node) -> Fact:
-        opened = [Assign(self.read(each.optional_vars), self.read(each.context_expr), True) for each in node.items]
-        return [*opened, self.read(node.body)]
-
-    _AsyncWith = _With
-
-    def _Try(self, node: Node) -> Fact:
-        *others, last = [self.read(each.body) for each in node.handlers] or [Jump("raise")]
-        handler = facts.choice([(form("short"), other) for other in others], last)
-        return [facts.attempt(self.read(node.body + node.orelse), handler), self.read(node.finalbody)]
-
-    def _Return(self, node: Node) -> Fact:
-        return Jump("return", self.read(node.value))
-
-    def _Break(self, node: Node) -> Fact:
-        return Jump("break")
-
-    _Continue = _Break
-
-    def _Raise(self, node: Node) -> Fact:
-        return [self.read(node.exc), Jump("raise")]
-
-    def _Lambda(self, node: Node) -> Fact:
-        names = [each.arg for each in node.args.posonlyargs + node.args.args + node.args.kwonlyargs]
-        defaults = [*[None] * len(names), *node.args.defaults, *node.args.kw_defaults][-len(names) :] if names else []
-        parameters = [(Name(n), self.read(d)) for n, d in zip(names, defaults, strict=True) if n not in ("self", "cls")]
-        rest = [(Name(f"*{node.args.vararg.arg}"), None)] if node.args.vararg else []
-        return Define(parameters + rest, cache(lambda: self.body(node)))
-
-    def body(self, node: Node) -> Fact:
-        if isinstance(node, ast.Lambda):
-            return Jump("return", self.read(node.body))
-        if any(isinstance(each, ast.Yield) for each in ast.walk(node)):
-            return [Assign(ITEMS, form("list"), True), self.read(node.body), Jump("return", ITEMS)]
-        return [self.read(node.body), None]
-
-    def _FunctionDef(self, node: Node) -> Fact:
-        return Assign(Name(node.name), self._Lambda(node), True)
+    def _FunctionDef(self, node: Node) -> Any:
+        return [
+            *(fact("perhaps") for _ in node.decorator_list),
+            fact("declare", fact("name", node.name), self._Lambda(node)),
+        ]
 
     _AsyncFunctionDef = _FunctionDef
 
-    def _ClassDef(self, node: Node) -> Fact:
-        members = [fact for fact in map(self.read, node.body) if isinstance(fact, Assign) and fact.is_local]
-        pairs = [(None, self.read(base)) for base in node.bases] + [(each.target.name, each.value) for each in members]
-        return Assign(Name(node.name), form("record", *(part for pair in pairs for part in pair)), True)
+    def _ClassDef(self, node: Node) -> Any:
+        methods = [(each.name, self._Lambda(each)) for each in node.body if isinstance(each, ast.FunctionDef)]
+        return fact("declare", fact("name", node.name), fact("record", *(part for pair in methods for part in pair)))
 
-    def _Import(self, node: Node) -> Fact:
+    def _Import(self, node: Node) -> Any:
         names = [(each.asname, each.name if each.asname else each.name.partition(".")[0]) for each in node.names]
-        return [Assign(Name(alias or name), form("import", name, ""), True) for alias, name in names]
+        return [fact("declare", fact("name", alias or name), fact("import", name, "")) for alias, name in names]
 
-    def _ImportFrom(self, node: Node) -> Fact:
-        return [Assign(Name(e.asname or e.name), form("import", node.module or "", e.name), True) for e in node.names]
+    def _ImportFrom(self, node: Node) -> Any:
+        names = [(fact("name", each.asname or each.name), each.name) for each in node.names]
+        return [fact("declare", target, fact("import", node.module or "", name)) for target, name in names]
