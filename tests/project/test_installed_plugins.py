@@ -110,7 +110,7 @@ def test_each_plugin_has_a_total(lay_out, cli, cost):
     own = [e["tokens"] or 0 for e in report["entries"] if e["origin"] == "plugin:kit" and e["when"] == "startup"]
     assert [(plugin["name"], plugin["fixed_tokens"]) for plugin in report["installed_plugins"]] == [("kit", sum(own))]
     [row] = [line for line in cli("cost", "--user").out.splitlines() if " plugin " in line]
-    assert row.split()[:3] == [str(sum(own)), "+", "unknown"]
+    assert row.split()[:3] == [str(sum(own)), "or", "more"]
     assert row.endswith("kit (personal)  1 agent, 1 command, 1 hook, 1 MCP server and 1 skill")
 
 
