@@ -10,6 +10,7 @@ from claude_lint.syntax.markdown import pieces_of
     [
         ("a\n```Sh title\nb\n```\nc\n", [("sh", "b\n")]),
         ("```\r\nb\r\n```\r\n", [("", "b\r\n")]),
+        ("a\r```\rb\r```\r", [("", "b\r")]),
         ("````md\n```sh\nb\n```\n````\n", [("md", "```sh\nb\n```\n")]),
         ("~~~\n```\n~~~\n", [("", "```\n")]),
         ("1. ```sh\n   b\n   ```\n", [("sh", "   b\n")]),

@@ -27,6 +27,7 @@ _LONE_TAG = deferred(
     r"""</?[A-Za-z][\w-]*+(?: ++[\w.:-]++(?: *+= *+(?:"[^"]*+"|'[^']*+'|[^\s"'=<>`]++))?)*+ */?>[ \t]*"""
 )
 _FENCE = deferred(r"(```++|~~~++)[ \t]*+([^\s`]*+)[^\n]*+\n?")
+_LONE_CR = deferred(r"\r(?!\n)")
 _MARGIN = deferred(r"(?:[ \t>]|[-*+] |\d++[.)] )*+")
 _LABEL = deferred(r"\*\*[^*\n]{1,80}\*\*[:：]?")
 _DEFINITION = deferred(r"^ {0,3}\[(?P<label>[^\]\n^]{1,200})\]: *<?(?P<target>[^\s>]++).*\n?", re.MULTILINE)
@@ -128,6 +129,7 @@ def _parse(text: str) -> tuple[Block, ...]:
 def pieces_of(text: str) -> list[Piece]:
     """Prose and the insides of fences, in turn. It needs no parse, so every body can be asked."""
     found: list[Piece] = []
+    text = _LONE_CR.sub("\n", text)
     prose, opening, outer = 0, None, ""
     for line in _FENCE.finditer(text):
         start = text.rfind("\n", 0, line.start()) + 1

@@ -203,6 +203,9 @@ def test_a_line_that_is_older_than_the_deletion_counts_in_any_language(repo, sta
     assert stale() == {"CLAUDE.md": ["src/rota.ts"]}
     repo.commit()
     assert stale() == {"CLAUDE.md": ["src/rota.ts"]}
+    moved = (repo.path / "CLAUDE.md").read_text(encoding="utf-8")
+    repo.write({"CLAUDE.md": "For routes, read `docs/agents/rota.md`.\n", "docs/agents/rota.md": moved})
+    assert stale() == {"docs/agents/rota.md": ["src/rota.ts"]}
     repo.write({"CLAUDE.md": "Eski `src/rota.ts` dosyası silindi.\n"})
     assert stale() == {}
 

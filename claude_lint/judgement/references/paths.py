@@ -41,26 +41,14 @@ def stale_paths(places: Places, scene: Scene) -> Iterator[Stale]:
     missing = (each for each in references if each.name not in found)
     # Most are no paths at all, such as "and/or".
     likely = (each for each in missing if "." in each.name or each.form is Form.DRAWN or places.had(each.name))
-    for each in (with_form(scene.body, each) for each in likely):
-        # In a skill or an agent, `file:42` shows the form of a report.
-        if not scene.is_memory and _LINE_NUMBER.match(scene.body, each.end):
-            continue
-        former, is_pointer = _former(places, scene, each), _is_pointer(scene, each)
-        path = former or _expected_at(places, scene, each, is_pointer)
-        if not path or _IN_ANY_PROJECT.fullmatch(suffix_of(each.name)) or _is_on_disk(places, scene, each):
-            continue
-        if not (is_pointer or (former and scene.is_memory)) and _is_working_file(places, path):
-            continue
-        namesake = _namesake(places, each)
-        is_shown = not scene.is_memory and _is_shown(scene, each)
-        is_slip = not former and bool(namesake) and each.form is Form.DRAWN
-        stale = Stale(each, path, bool(former), namesake, is_shown or is_slip, is_pointer)
-        if former or is_pointer or (each.form is Form.DRAWN and trust[posixpath.dirname(each.name.rstrip("/"))] >= 0):
+    for stale in filter(None, (_suspect(places, scene, with_form(scene.body, each)) for each in likely)):
+        name, is_drawn = stale.reference.name, stale.reference.form is Form.DRAWN
+        if stale.was_there or stale.is_pointer or (is_drawn and trust[posixpath.dirname(name.rstrip("/"))] >= 0):
             yield stale
-        elif each.form is not Form.DRAWN or (not each.name.endswith("/") and places.exists(posixpath.dirname(path))):
+        elif not is_drawn or (not name.endswith("/") and places.exists(posixpath.dirname(stale.path))):
             unknown.append(stale)
     # A file that names much that git has never seen describes a plan, a template or another repository.
-    if (len({each.path for each in unknown}) - 1) * _FOUND_FOR_EACH_UNKNOWN <= len(found):
+    if _are_few({each.path for each in unknown}, found):
         yield from unknown
 
 
@@ -70,17 +58,36 @@ def missing_from_plugin(places: Places, folder: str, scene: Scene) -> list[Stale
     paths = {each: places.tree.join(folder, each.name) for each in references if not is_placeholder(each.name)}
     missing = {path for path in paths.values() if not places.tree.kind(path)}
     # One that lacks much is teaching how to write a plugin.
-    is_real = (len(missing) - 1) * _FOUND_FOR_EACH_UNKNOWN <= len({*paths.values()} - missing)
+    is_real = _are_few(missing, {*paths.values()} - missing)
     return [Stale(each, path) for each, path in paths.items() if is_real and path in missing]
+
+
+def _are_few(unknown: set[str], found: set[str]) -> bool:
+    return (len(unknown) - 1) * _FOUND_FOR_EACH_UNKNOWN <= len(found)
+
+
+def _suspect(places: Places, scene: Scene, reference: Reference) -> Stale | None:
+    if not scene.is_memory and _LINE_NUMBER.match(scene.body, reference.end):
+        return None  # in a skill or an agent, `file:42` shows the form of a report
+    former, is_pointer = _former(places, scene, reference), _is_pointer(scene, reference)
+    path, suffix = former or _expected_at(places, scene, reference, is_pointer), suffix_of(reference.name)
+    if not path or _IN_ANY_PROJECT.fullmatch(suffix) or _is_on_disk(places, scene, reference):
+        return None
+    if not (is_pointer or (former and scene.is_memory)) and _is_working_file(places, path):
+        return None
+    namesakes = places.present.named(posixpath.basename(suffix))
+    similar = namesakes[0] if len(namesakes) == 1 else ""
+    is_slip = not former and bool(similar) and reference.form is Form.DRAWN
+    is_shown = not scene.is_memory and _is_shown(scene, reference)
+    return Stale(reference, path, bool(former), similar, is_shown or is_slip, is_pointer)
 
 
 def _is_shown(scene: Scene, reference: Reference) -> bool:
     """A skill's fences and their captions are mostly examples, whose everyday names a former file may have had too."""
     is_fenced = reference.form is not Form.RUN and scene.piece_at(reference.start).language is not None
-    is_caption = not line_before(scene.body, reference.start).strip("`* ") and _CAPTION_END.match(
-        scene.body, reference.end
-    )
-    return is_fenced or bool(is_caption) or is_placeholder(posixpath.basename(reference.name))
+    is_alone = not line_before(scene.body, reference.start).strip("`* ")
+    is_caption = is_alone and bool(_CAPTION_END.match(scene.body, reference.end))
+    return is_fenced or is_caption or is_placeholder(posixpath.basename(reference.name))
 
 
 def _is_pointer(scene: Scene, reference: Reference) -> bool:
@@ -88,12 +95,6 @@ def _is_pointer(scene: Scene, reference: Reference) -> bool:
     if not (scene.is_for_claude and name.endswith(".md")):
         return False
     return not scene.is_code(start) if scene.body.endswith("](", 0, start) else orders_to_read(scene.body, start, end)
-
-
-def _namesake(places: Places, reference: Reference) -> str:
-    """The one file of that name, if it lies in another folder."""
-    others = places.present.named(posixpath.basename(suffix_of(reference.name)))
-    return others[0] if len(others) == 1 else ""
 
 
 def _is_on_disk(places: Places, scene: Scene, reference: Reference) -> bool:

@@ -61,16 +61,15 @@ class Places:
         """Whether anything with its last step was deleted."""
         return suffix_of(written).rpartition("/")[2] in self.past.by_name
 
-    def stood_beside(self, line: str, path: str, former: str) -> bool:
-        """Whether the file at `path` held the line just before `former` was deleted, so that it was true of it.
+    def stood_beside(self, line: str, paths: Iterable[str], former: str) -> bool:
+        """Whether one of these files held the line just before `former` was deleted, so that it was true of it.
 
         A first commit, or a shallow clone's oldest, does not show which of the two came first.
         """
         commit = self.deletions[self.past.sample[former]]
         last = f"{commit}^" if commit else self.tree.head()
-        return bool(path.isprintable() and self._read(f"{last}^")) and line.encode() in (
-            self._read(f"{last}:{path}") or b""
-        )
+        texts = (self._read(f"{last}:{path}") or b"" for path in paths if path.isprintable())
+        return bool(self._read(f"{last}^")) and any(line.encode() in text for text in texts)
 
     def is_in_submodule(self, path: str) -> bool:
         """Or behind a link: the inventory lists either as one file."""

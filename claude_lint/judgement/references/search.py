@@ -48,7 +48,11 @@ def stale_in(ledger: Ledger, document: Document, entry: Entry) -> list[Stale]:
             mentions[stale.path or stale.reference.name].append(stale)
     others = _left_to_other_rules(ledger, document)
     kept = (same for same in mentions.values() if not _is_excused(ledger, places, same[0], others))
-    return sorted((each for same in kept for each in _asserted(places, scene, same)), key=lambda s: s.reference.start)
+    # Text that was moved out of memory stood there before.
+    memory = (each.real_path for each in ledger.documents.values() if each.kind == Kind.MEMORY and each.is_fixed)
+    homes = [scene.path, *memory] if scene.is_for_claude else [scene.path]
+    found = (each for same in kept for each in _asserted(places, scene, same, homes))
+    return sorted(found, key=lambda stale: stale.reference.start)
 
 
 def stale_lines(ledger: Ledger, document: Document, entry: Entry) -> set[int]:
@@ -96,7 +100,7 @@ def _suspects(project: Project, scene: Scene, origin: Origin) -> list[Stale]:
     ]
 
 
-def _asserted(places: Places, scene: Scene, same: list[Stale]) -> list[Stale]:
+def _asserted(places: Places, scene: Scene, same: list[Stale], homes: list[str]) -> list[Stale]:
     """The mentions of one name that take it to be there. What one sentence calls gone needs no word in the next."""
     # Any other document may be a plan, which spoke of the removal before it was made.
     is_kept_up = scene.is_for_claude or not scene.is_memory
@@ -111,7 +115,7 @@ def _asserted(places: Places, scene: Scene, same: list[Stale]) -> list[Stale]:
         if words.is_record:
             continue
         # A line that was written while the file was there cannot be the story of its removal, in any language.
-        was_true = stale.was_there and places.stood_beside(_line_of(scene, reference), scene.path, stale.path)
+        was_true = stale.was_there and places.stood_beside(_line_of(scene, reference), homes, stale.path)
         if words.allow_absence or (words.deny and not (was_true and is_kept_up)):
             return []
         is_said = words.assert_presence and (stale.was_there or not words.doubt)

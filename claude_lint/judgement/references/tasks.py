@@ -21,7 +21,7 @@ _RUNNERS = {
     "make": ("make",),
     "just": ("just",),
 }
-_TASK = deferred(r" *+(?P<name>[A-Za-z][\w:.-]*+)(?![^\s`])(?=(?P<rest>[^\n#&|`]*+))")
+_TASK = deferred(r" *+(?P<name>[A-Za-z][\w:.-]*+)(?![^\s`])(?=(?P<rest>[^\n#&|`]{0,200}+))")
 # After some commands, a name may as well be a subcommand, a package's program or a file.
 _PLAINLY_A_SCRIPT = deferred(r".*:.*|build|dev|lint|test|format|check|type-?check|check-types")
 _SENTENCE = deferred(r"(?:sure|it|the|an?|changes?)\s|[a-z]++(?: [a-z]++){2}")
