@@ -68,14 +68,15 @@ class Checker:
         self._linter = Linter(rules, config, workspace.tree)
         self.baseline_path = workspace.tree.join(workspace.folder, BASELINE_FILE)
 
-    def check(self, survey: Survey | None = None) -> Result:
+    def check(self, survey: Survey | None = None, skipped: frozenset[str] = frozenset()) -> Result:
+        """`skipped` names rules whose findings the caller has no use for."""
         workspace = self.workspace
         survey = survey or workspace.survey()
-        findings, crashes = self._lint(survey)
+        findings, crashes = self._lint(survey, skipped)
         result = Result(survey, findings, crashes, workspace.config.fail_on, project=workspace.name)
         project_wide = {rule.name for rule in self._rules if rule.is_project_wide}
         if workspace.options.use_baseline and (stored := self._nearest_baseline()):
-            shared = findings if survey.shared is survey else self._lint(survey.shared).findings
+            shared = findings if survey.shared is survey else self._lint(survey.shared, skipped).findings
             comparison = Baseline.parse(stored).compare(shared, survey.shared.ledger.tokenizer)
             personal = [f for f in findings if survey.tree.is_personal(f.path) and f.rule not in project_wide]
             # The shared files have git's line endings, and a fix must keep those on disk.
@@ -126,14 +127,22 @@ class Checker:
         self._write({self.baseline_path: baseline.dump()})
         return len(baseline.entries)
 
-    def _lint(self, survey: Survey) -> Lint:
-        findings, crashes = self._linter.lint(survey)
+    def _lint(self, survey: Survey, skipped: frozenset[str] = frozenset()) -> Lint:
+        findings, crashes = self._linter.lint(survey, skipped)
         return Lint([finding._replace(project=self.workspace.name) for finding in findings], crashes)
 
     def _repair(self, survey: Survey, *, unsafe: bool = False) -> "Repair":
         from claude_lint.engine.fixer import Fixer
 
-        return Fixer(survey, lambda trial: self.check(trial).findings, self._linter, unsafe=unsafe).run()
+        # A safe fix mends a silent failure. So a safe trial can do without the other rules, which are the slow ones.
+        first = self.check(survey).findings
+        fixing = {finding.rule for finding in first if finding.fix and finding.fix.is_safe}
+        skipped = frozenset(r.name for r in self._rules if not (unsafe or r.is_silent_failure or r.name in fixing))
+
+        def find(trial: Survey) -> list[Finding]:
+            return first if trial is survey else self.check(trial, skipped).findings
+
+        return Fixer(survey, find, self._linter, unsafe=unsafe).run()
 
     def _nearest_baseline(self) -> Source | None:
         stored = (read_own_file(self.workspace.tree, f"{each}/{BASELINE_FILE}") for each in self.workspace.folders)

@@ -55,12 +55,13 @@ class Linter:
             self._outcomes[key] = _outcome(rule, context)
         return self._outcomes[key]
 
-    def _lint(self, survey: Survey) -> Lint:
+    def _lint(self, survey: Survey, skipped: frozenset[str]) -> Lint:
+        rules = [rule for rule in self.selection.rules if rule.name not in skipped]
         findings: dict[object, Finding] = {}
         crashes: dict[str, str] = {}
         for context in self._contexts(survey):
             # A file can serve both the project and a plugin. It is reported once.
-            for finding in _Pass(self, context, crashes).findings():
+            for finding in _Pass(self, context, crashes).findings(rules):
                 findings.setdefault((finding.identity, finding.span.start), finding)
         return Lint(most_expensive_first(findings.values()), crashes)
 
@@ -97,10 +98,10 @@ class _Pass:
         for suppression in self._ledger.suppressions:
             self._suppressions[suppression.span.path].append(suppression)
 
-    def findings(self) -> Iterator[Finding]:
-        for rule in sorted(self._selection.rules, key=lambda rule: rule.runs_last):
-            context = self._context._replace(idle_suppressions=list(self._idle())) if rule.runs_last else self._context
-            problems, crash = self._run(rule, context)
+    def findings(self, rules: list[Rule]) -> Iterator[Finding]:
+        for rule in sorted(rules, key=lambda rule: rule.runs_last):
+            idle = list(self._idle(rules)) if rule.runs_last else ()
+            problems, crash = self._run(rule, self._context._replace(idle_suppressions=idle))
             if crash:
                 self._crashes[rule.name] = crash
             for problem in problems:
@@ -132,9 +133,9 @@ class _Pass:
         self._used |= uses
         return bool(uses)
 
-    def _idle(self) -> Iterator[tuple[Suppression, str, bool]]:
+    def _idle(self, rules: list[Rule]) -> Iterator[tuple[Suppression, str, bool]]:
         """A suppression of a rule that did not run is given the benefit of the doubt."""
-        ran = {rule.name for rule in self._selection.rules if not rule.runs_last} - self._crashes.keys()
+        ran = {rule.name for rule in rules if not rule.runs_last} - self._crashes.keys()
         for suppression in self._ledger.suppressions:
             for selector in suppression.rules:
                 names = self._selection.names_for(selector)

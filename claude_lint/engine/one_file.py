@@ -16,8 +16,8 @@ class OneFileChecker(Checker):
         super().__init__(workspace, rules)
         self._path = path
 
-    def check(self, survey: Survey | None = None) -> Result:
-        result = super().check(survey)
+    def check(self, survey: Survey | None = None, skipped: frozenset[str] = frozenset()) -> Result:
+        result = super().check(survey, skipped)
         kept = [f if f.fix and stays_within(f.fix, self._path) else f._replace(fix=None) for f in result.findings]
         return result._replace(findings=kept)
 

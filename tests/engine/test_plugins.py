@@ -84,11 +84,12 @@ def test_the_python_interface(repo):
         api.check("missing")
 
 
-def test_the_fix_loop_runs_a_rule_once_on_each_ledger(repo):
+@pytest.mark.parametrize(("is_silent", "runs"), [(True, 2), (False, 1)])
+def test_the_forecast_runs_a_rule_again_only_if_it_can_object(repo, is_silent, runs):
     seen = []
 
     class Watcher(api.Rule):
-        name, code, is_silent_failure = "watcher", "X001", True
+        name, code, is_silent_failure = "watcher", "X001", is_silent
 
         def check(self, context):
             seen.append(context.ledger)
@@ -97,4 +98,19 @@ def test_the_fix_loop_runs_a_rule_once_on_each_ledger(repo):
     repo.write({".claude/rules/a.md": "---\nglobs: src/**\n---\nUse type hints.\n", "src/a.py": ""})
     checker = Checker(*open_workspaces(["."], api.Options()), [*built_in_rules(), Watcher()])
     assert checker.forecast(checker.check()).fix_saves > 0
-    assert len(seen) == len(set(seen)) == 2
+    assert len(seen) == len(set(seen)) == runs
+
+
+def test_any_rule_may_offer_a_safe_fix_that_takes_several_rounds(repo):
+    class Trimmer(api.Rule):
+        name, code = "trimmer", "X001"
+
+        def check(self, context):
+            source = context.project.tree.source("CLAUDE.md")
+            if (start := source.text.find("Please ")) >= 0:
+                span = source.span(start, start + len("Please "))
+                yield api.Problem(span, "padding", fix=api.Fix("trim", (api.Edit(span, ""),), is_safe=True))
+
+    repo.write({"CLAUDE.md": "Please test.\nPlease lint.\n"})
+    checker = Checker(*open_workspaces(["."], api.Options()), [*built_in_rules(), Trimmer()])
+    assert checker.fix(unsafe=False, write=False).repair.texts == {"CLAUDE.md": "test.\nlint.\n"}
