@@ -110,6 +110,7 @@ SPARED = [
     'Be exact: "look at `src/cart.ts`" is better than "look at the cart".',
     "Drafted in the spring (`src/plan.ts`).",
     "- Files: snake case (`order_list.go`)",
+    "Tidligere ruter (`src/routes/index.ts`, `src/app.ts`) er arkivert.",
     "Dumps are in `server/2025-01-31-users.sql`.",
 ]
 
