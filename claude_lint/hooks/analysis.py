@@ -15,8 +15,8 @@ from claude_lint.hooks.trace import Trace
 from claude_lint.hooks.values import Gap, LimitError, Value, known_part
 from claude_lint.tree import Tree
 
-STEPS_FOR_A_HOOK = 40_000
-STEPS_FOR_A_PROJECT = 400_000
+STEPS_FOR_A_HOOK = 20_000
+STEPS_FOR_A_PROJECT = 200_000
 STEPS_FOR_THE_REST = 300
 """Enough for a plain command, once the project's are spent."""
 MISUSE = (RecursionError, ValueError, LookupError, TypeError, AttributeError)

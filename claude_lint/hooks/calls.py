@@ -20,7 +20,8 @@ RUNS = "run call check_call check_output Popen system execSync execFileSync spaw
 
 def _file(flow: Flow, path: Any = STDIN, encoding: str = "") -> Any:
     text = forms.read(flow, path)
-    if text is None:
+    if text is None:  # PowerShell goes on, and the others may have looked in another folder
+        flow.rough = "a file that is not there"
         flow.leave("raise", [None])
     return flow.computed(text) if isinstance(encoding, int) else text
 

@@ -5,24 +5,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from claude_lint.hooks import forms, launch
+from claude_lint.hooks import forms, launch, values
 from claude_lint.hooks.facts import STDIN, STDOUT, fact
 from claude_lint.hooks.flow import Flow
 from claude_lint.hooks.injection import Bound
 from claude_lint.hooks.languages import facts_of
-from claude_lint.hooks.values import (
-    LINE_CHARS,
-    Gap,
-    Odds,
-    Status,
-    Value,
-    combined,
-    either,
-    has_gap,
-    is_gap,
-    status_of,
-    unescaped,
-)
+from claude_lint.hooks.values import Gap, Odds, Status, Value, combined, either, has_gap, is_gap, status_of, unescaped
 from claude_lint.regexes import deferred
 
 CONSTANT = {"true": Odds.YES, ":": Odds.YES, "set": Odds.YES, "false": Odds.NO}
@@ -109,12 +97,12 @@ def _printf(flow: Flow, name: str, *words: str) -> str:
     if words[:1] == ("-v",) and words[1:]:
         flow.set(f"${words[1]}", [_printf(flow, name, *words[2:])])
         return ""
-    template, *values = words[words[:1] == ("--",) :] or [""]
+    template, *given = words[words[:1] == ("--",) :] or [""]
     if "%b" in template:
-        template, values = template.replace("%b", "%s"), [*map(unescaped, values)]
-    holes = len(re.findall(forms.PLACEHOLDER, template.replace("%%", ""))) or len(values) or 1
-    flow.spend(len(template) * len(values) // 1_000)
-    rounds = (values[start : start + holes] for start in range(0, len(values) or 1, holes))
+        template, given = template.replace("%b", "%s"), [*map(unescaped, given)]
+    holes = len(re.findall(forms.PLACEHOLDER, template.replace("%%", ""))) or len(given) or 1
+    flow.spend(len(template) * len(given) // 1_000)
+    rounds = (given[start : start + holes] for start in range(0, len(given) or 1, holes))
     return "".join(forms.formatted(flow, unescaped(template), each, pattern=forms.PLACEHOLDER) for each in rounds)
 
 
@@ -127,7 +115,7 @@ def _end(flow: Flow, name: str, *words: str) -> str:
     kept = slice(count) if name == "head" else slice(-count, None)
     if flags[1]:
         return str(forms.bounded(flow, text if has_gap(text) else text.encode()[kept].decode(errors="ignore"), count))
-    return str(forms.bounded(flow, "".join(text.splitlines(True)[kept]), count * LINE_CHARS))
+    return str(forms.bounded(flow, "".join(text.splitlines(True)[kept]), count * values.LINE_CHARS))
 
 
 def _filtered(flow: Flow, name: str, *words: str) -> str:

@@ -109,6 +109,8 @@ def _from_json(invocation: Invocation, event: Event, stdout: str) -> Delivery:
         # In `$(git describe || echo none)`, the program prints its line or fails, but does not do both.
         output = _parsed(re.sub(f"({MARK.pattern})\n", r"\1", stdout))
     except ValueError:
+        if '"async"' in stdout.partition("\n")[0]:  # it goes to the background, and may print its answer later
+            return Delivery(is_undecided=True)
         if any(has_gap(match[0][0]) for match in STRING_OR_MARK.finditer(stdout)):
             return Delivery(is_undecided=True)
         if not any(key in stdout for key in ("additionalContext", "hookSpecificOutput", "decision")):

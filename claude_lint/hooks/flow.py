@@ -77,19 +77,20 @@ class Flow(Trace):
         vars(self).update(before)
 
     def visit(self, node: Any) -> Value:
-        self.spend(1)
-        value: Value = [None]
         if isinstance(node, list):
+            value: Value = [None]
             for each in node:
                 value = self.visit(each) if self.state.is_live else value
-        elif not isinstance(node, Fact):
-            value = [node]
+            return value
+        if not isinstance(node, Fact):
+            return [node]
+        self.spend(1 + len(node.parts) // 4)
+        if meaning := self.meanings.get(node.kind):
+            value = meaning(self, *map(self.visit, node.parts))
         elif node.kind in JUMPS:
-            self.leave(node.kind, self.visit([*node.parts]))
-        elif method := getattr(self, f"_{node.kind}", None):
-            value = method(*node.parts)
+            value = self.leave(node.kind, self.visit([*node.parts]))
         else:
-            value = self.apply(node.kind, *map(self.visit, node.parts))
+            value = getattr(self, "_" + node.kind)(*node.parts)
         if isinstance(value[-1], Status):
             self.state.variables[ENVIRONMENT, "$?"] = value
         return value
@@ -100,8 +101,10 @@ class Flow(Trace):
     # Variables
 
     def key(self, name: str) -> tuple[int, str]:
-        variables = self.state.variables
-        return next(((scope, name) for scope in self.scopes if (scope, name) in variables), (ENVIRONMENT, name))
+        for scope in self.scopes:
+            if (scope, name) in self.state.variables:
+                return scope, name
+        return ENVIRONMENT, name
 
     def get(self, name: str) -> Value | None:
         return self.state.variables.get(self.key(name))
@@ -153,7 +156,7 @@ class Flow(Trace):
             self.state.said |= {len(self.said)}
             self.said.append(Said(number, texts, self.place))
 
-    def leave(self, kind: str, value: Value, is_explicit: bool = True) -> None:
+    def leave(self, kind: str, value: Value, is_explicit: bool = True) -> Value:
         state = self.state
         for status in map(values.status_of, value if state.is_live and kind == "exit" else ()):
             streams = self.stream(STDOUT), self.stream(STDERR)
@@ -169,6 +172,7 @@ class Flow(Trace):
         state.variables[RESULT] = [None] if kind == "exit" else value
         self.jumps[kind].append(self.copy(state))
         state.is_live = False
+        return [None]
 
     def process(self, body: Any, variables: Mapping[str, Value]) -> Value:
         """Visit a subshell or a script. Only its output and its status outlast it."""
@@ -191,7 +195,7 @@ class Flow(Trace):
 
     def copy(self, state: State) -> State:
         self.spend(len(state.variables) // 50)
-        return replace(state, variables=dict(state.variables))
+        return State(dict(state.variables), state.said, state.is_usual, state.is_live)
 
     def merge(self, states: Sequence[State]) -> Value:
         """Go on from all of these, and give their results. An unusual run empties nothing."""

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any
 
 from claude_lint.client.events import FRESH_START, OUTPUT_CAP
@@ -28,7 +29,7 @@ def lifted(form: Callable[..., Any]) -> Callable[..., Value]:
         except (TypeError, ValueError, AttributeError, LookupError):
             return flow.computed(*options)
 
-    return lambda flow, *parts: values.combined(lambda *options: tried(flow, *options), *parts)
+    return lambda flow, *parts: values.combined(partial(tried, flow), *parts)
 
 
 def named(flow: Flow, value: Value) -> Value:
@@ -247,7 +248,9 @@ FORMS: dict[str, Callable[..., Any]] = {
     "path": path,
     "exists": _exists,
     "length": _length,
-    "repeated": lambda flow, text, times: text * times if len(text) * times < OUTPUT_CAP else flow.computed(text),
+    "repeated": lambda flow, it, times: (
+        flow.computed(it) if has_gap(it) or len(it) * times > OUTPUT_CAP else it * times
+    ),
     "negative": lambda flow, number: -number,
     "equals": equals,
     "among": lambda flow, item, of: equals(flow, item, *of if isinstance(of, list) else ()),

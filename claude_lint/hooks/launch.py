@@ -193,11 +193,8 @@ def sourced(flow: Flow, written: str) -> Value:
 
 def imported(flow: Flow, named: Value, members: Value | None = None) -> Value:
     """A module is a record of what it defines. Only Python names a member, which may be empty."""
-    name, member, folder = (
-        flow.text(named[-1]),
-        members[-1] if members else None,
-        flow.text(flow.apply("name", ["__dirname"])[-1]),
-    )
+    name, member = flow.text(named[-1]), members[-1] if members else None
+    folder = flow.text(flow.get("__dirname"))
     top = re.split("[./]", name.removeprefix("node:"))[0]
     if top in (NODE_MODULES if member is None else sys.stdlib_module_names):
         return forms.member(flow, [Outside(top)], [member]) if member else [Outside(top)]

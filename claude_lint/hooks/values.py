@@ -77,7 +77,7 @@ class Outside(NamedTuple):
 
 
 def size(option: Any) -> int:
-    length = len(option if isinstance(option, str) else repr(option))
+    length = len(option) if isinstance(option, str) else 0 if isinstance(option, Status) else len(repr(option))
     if length > MAX_CHARS:
         raise LimitError("a very long value")
     return length
@@ -86,16 +86,18 @@ def size(option: Any) -> int:
 def either(options: Iterable[Any]) -> Value:
     distinct: Value = []
     for option in options:
-        if not any(type(option) is type(other) and option == other for other in distinct[-MAX_OPTIONS:]):
+        if option not in distinct[-MAX_OPTIONS:]:
             distinct.append(option)
     distinct.sort(key=size)
-    return distinct[:1] + distinct[1:][1 - MAX_OPTIONS :]
+    del distinct[1 : 1 - MAX_OPTIONS]
+    return distinct
 
 
 def combined(combine: Callable[..., Any], *values: Value) -> Value:
     """The shortest options go together, and so do the longest. Other pairings are not tried."""
-    count = max(map(len, values), default=1)
-    return either(combine(*(value[min(turn, len(value) - 1)] for value in values)) for turn in range(count))
+    if (count := max(map(len, values), default=1)) == 1:
+        return either([combine(*[value[0] for value in values])])
+    return either(combine(*[value[min(turn, len(value) - 1)] for value in values]) for turn in range(count))
 
 
 def has_gap(option: object) -> bool:

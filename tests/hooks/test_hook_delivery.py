@@ -96,6 +96,7 @@ def test_what_is_lost(event, command, words, is_certain):
         ("PostToolUse", "pytest -q >&2 || exit 2"),
         ("PostToolUse", "cargo check || exit 2"),
         ("PostToolUse", "make test"),
+        ("SessionStart", echo({"async": True}) + "; " + context()),
         ("PostToolUse", "pytest > results.txt"),
         ("PostToolUse", "echo 'Formatted the file that was edited' >&2"),
         ("PostToolUse", "echo 'Warning: prettier is not installed' >&2"),

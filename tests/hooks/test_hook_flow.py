@@ -21,6 +21,7 @@ def inject(interpreter, code, event="SessionStart"):
         ("python3", "def add(parts): parts.append('hi')\nparts = []\nadd(parts)\nprint(''.join(parts))"),
         ("node", "main(); function main() { if (process.env.OFF) return; console.log('hi') }"),
         ("pwsh -File", "function Say($Word) { Write-Output $word }\nSay 'hi'"),
+        ("pwsh -File", "$t = 'hi'\n@\"\n \n$t\n\"@"),
         ("pwsh -File", '$text = Get-Content -Raw (Join-Path $PSScriptRoot "a.md")\n"$text"'),
     ],
 )
@@ -53,6 +54,7 @@ def test_what_depends_on_the_run_is_only_a_bound(interpreter, code):
         ("sh", "finish() { cat big.md; }; trap finish EXIT"),
         ("python3", "import helpers\nhelpers.main()"),
         ("sh", "jq -r .prompt"),
+        ("pwsh -File", "Get-Content absent.md\nGet-Content big.md"),
         (
             "python3",
             "print(''.join(l.title() for l in open('big.md').read().splitlines() if 'x' in l))",
@@ -93,6 +95,11 @@ def test_a_loop_that_picks_or_has_unknown_turns_is_not_counted_in_full(interpret
     injection = inject(interpreter, code)
     assert (injection.bound, injection.certain) == (Bound.UNKNOWN, "")
     assert 0 < len(injection.text) < 20
+
+
+def test_arithmetic_on_an_unknown_number_repeats_nothing():
+    injection = inject("python3", "import sys\nprint(len(sys.stdin.read()) * 100)")
+    assert (injection.bound, injection.unseen_chars) == (Bound.UNKNOWN, 0)
 
 
 def test_a_job_that_the_arguments_may_rule_out_is_not_reported():

@@ -45,12 +45,12 @@ class TreeReader:
     def read(self, node: Node) -> Any:
         if node is None:
             return None
-        if method := getattr(self, f"_{self.type_of(node)}", None):
+        if method := getattr(self, "_" + (name := self.type_of(node)), None):
             return method(node)
-        kind, *fields = self.shapes.get(self.type_of(node)) or ["first" if self.is_wrapper(node) else "computed"]
+        kind, *fields = self.shapes.get(name) or ["first" if self.is_wrapper(node) else "computed"]
         if kind in ("block", "source"):
             return self.block(children(node)) if kind == "block" else self.text(node)
-        parts = [self.field(node, name) for name in fields] or self.each(node)
+        parts = [self.field(node, each) for each in fields] or self.each(node)
         return parts[0] if kind == "first" else fact(kind, *parts)
 
     def type_of(self, node: Node) -> str:
@@ -71,15 +71,15 @@ class TreeReader:
     def text(self, node: Node) -> str:
         return self.data[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
 
-    def pieces(self, start: int, end: int, holes: Iterable[Node], unescape: Callable[[str], Any]) -> list[Any]:
-        """The parts of a string with holes."""
+    def string(self, kind: str, start: int, end: int, holes: Iterable[Node], unescape: Callable[[str], Any]) -> Any:
         parts: list[Any] = []
         for hole in holes:
-            # The Bash grammar may count the spaces before a hole as its own.
+            # A grammar may count the white space before a hole as its own.
             before = self.data[start : hole.end_byte - len(self.data[hole.start_byte : hole.end_byte].lstrip())]
             parts += unescape(before.decode(errors="replace")), self.read(hole)
             start = hole.end_byte
-        return [*filter(None, [*parts, unescape(self.data[start:end].decode(errors="replace"))])]
+        last = unescape(self.data[start:end].decode(errors="replace"))
+        return fact(kind, *filter(None, [*parts, last])) if parts else last
 
 
 def children(node: Node, *types: str) -> list[Node]:

@@ -18,7 +18,7 @@ SUCCESS = fact("test", True)
 
 
 def _in_quotes(text: str, quote: str = '"') -> str:
-    return re.sub(rf"\\(?:\n|([$`\\{quote}]))", r"\1", text)
+    return re.sub(rf"\\(?:\n|([$`\\{quote}]))", r"\1", text) if "\\" in text else text
 
 
 def _plain(word: str) -> str:
@@ -53,7 +53,7 @@ class Reader(TreeReader):
     def word(self, node: Node) -> Any:
         parts = children(node) if node.type == "concatenation" else [node]
         bare = "".join(self.text(part) for part in parts if part.type == "word")
-        if re.search(r"\{[^{}]*,", bare):  # it stands for several words
+        if "," in bare.partition("{")[2]:  # it stands for several words
             return fact("computed")
         is_split = set(bare) & set("*?") or any(part.type in EXPANSIONS for part in parts)
         return fact("split", self.read(node)) if is_split else self.read(node)
@@ -83,8 +83,8 @@ class Reader(TreeReader):
 
     def redirect(self, body: Any, node: Node) -> Any:
         if node.type != "file_redirect":
-            text = self.heredoc(node) if node.type == "heredoc_redirect" else [self.each(node)[-1], "\n"]
-            return fact("redirect", body, STDIN, fact("join", *text))
+            text = self.heredoc(node) if node.type == "heredoc_redirect" else fact("join", self.each(node)[-1], "\n")
+            return fact("redirect", body, STDIN, text)
         sign = next(child.type for child in node.children if not child.is_named)
         target, *rest = [*map(self.read, node.children_by_field_name("destination"))] or ["/dev/null"]
         if rest and getattr(body, "kind", "") == "command":  # as in `echo >&2 text`
@@ -97,7 +97,7 @@ class Reader(TreeReader):
         channel = int(self.text(node.child_by_field_name("descriptor")) or STDOUT)
         return fact("redirect", body, channel, int(target) if sign == ">&" and str(target).isdecimal() else target)
 
-    def heredoc(self, node: Node) -> list[Any]:
+    def heredoc(self, node: Node) -> Any:
         [word], [body], [end] = (children(node, f"heredoc_{part}") for part in ("start", "body", "end"))
 
         def literal(text: str) -> Any:
@@ -109,7 +109,7 @@ class Reader(TreeReader):
 
         # The grammar leaves out the indentation of the first line.
         start, stop = (self.data.rfind(b"\n", 0, each.start_byte) + 1 for each in (body, end))
-        return self.pieces(start, stop, children(body, *EXPANSIONS), literal)
+        return self.string("join", start, stop, children(body, *EXPANSIONS), literal)
 
     def _if_statement(self, node: Node) -> Any:
         arms = []
@@ -172,8 +172,7 @@ class Reader(TreeReader):
         return self.text(node)[1:-1]
 
     def _string(self, node: Node) -> Any:
-        holes = children(node, *EXPANSIONS)
-        return fact("join", *self.pieces(node.start_byte + 1, node.end_byte - 1, holes, _in_quotes))
+        return self.string("join", node.start_byte + 1, node.end_byte - 1, children(node, *EXPANSIONS), _in_quotes)
 
     def _array(self, node: Node) -> Any:
         return fact("words", *map(self.word, children(node)))

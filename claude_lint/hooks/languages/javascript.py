@@ -53,7 +53,7 @@ class Reader(TreeReader):
 
     def _string(self, node: Node) -> Any:
         holes = children(node, "template_substitution")
-        return fact("text", *self.pieces(node.start_byte + 1, node.end_byte - 1, holes, unescaped))
+        return self.string("text", node.start_byte + 1, node.end_byte - 1, holes, unescaped)
 
     _template_string = _string
 

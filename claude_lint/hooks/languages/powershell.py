@@ -99,7 +99,7 @@ class Reader(TreeReader):
         return declared
 
     def _variable(self, node: Node) -> Any:
-        scope, _, name = self.text(node).strip("${}").rpartition(":")
+        scope, _, name = self.text(node).strip().strip("${}").rpartition(":")
         name = f"${name}" if scope.lower() == "env" else name.lower()
         return VARIABLES.get(name, fact("name", name))
 
@@ -125,7 +125,7 @@ class Reader(TreeReader):
     def _expandable_string_literal(self, node: Node) -> Any:
         edge, holes = 3 if "here" in node.type else 1, children(node, "variable", "sub_expression")
         unescape = _unescaped if "expandable" in node.type else str
-        return fact("join", *self.pieces(node.start_byte + edge, node.end_byte - edge, holes, unescape))
+        return self.string("join", node.start_byte + edge, node.end_byte - edge, holes, unescape)
 
     _expandable_here_string_literal = _expandable_string_literal
     _verbatim_string_characters = _verbatim_here_string_characters = _expandable_string_literal
