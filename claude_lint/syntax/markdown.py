@@ -26,9 +26,7 @@ _KINDS: dict[str, BlockKind] = {
 _LONE_TAG = deferred(
     r"""</?[A-Za-z][\w-]*+(?: ++[\w.:-]++(?: *+= *+(?:"[^"]*+"|'[^']*+'|[^\s"'=<>`]++))?)*+ */?>[ \t]*"""
 )
-_FENCE = deferred(r"(```++|~~~++)[ \t]*+([^\s`]*+)[^\n]*+\n?")
-_LONE_CR = deferred(r"\r(?!\n)")
-_MARGIN = deferred(r"(?:[ \t>]|[-*+] |\d++[.)] )*+")
+_FENCED = deferred(r"[^\r\n`~]*+(?:```|~~~)[^\r\n]*+\r?\n?(?P<inside>(?s:.*?))(?:(?<=[\r\n])[ \t>]*+[`~]{3,}+\s*+)?")
 _LABEL = deferred(r"\*\*[^*\n]{1,80}\*\*[:：]?")
 _DEFINITION = deferred(r"^ {0,3}\[(?P<label>[^\]\n^]{1,200})\]: *<?(?P<target>[^\s>]++).*\n?", re.MULTILINE)
 _ADDRESS = deferred(r"""(?<=\]\()[^)\n]++|(?<=\]: )\S++|(?:(?<=\bsrc=["'])|(?<=\bhref=["']))[^"'\n]++""")
@@ -127,23 +125,14 @@ def _parse(text: str) -> tuple[Block, ...]:
 
 
 def pieces_of(text: str) -> list[Piece]:
-    """Prose and the insides of fences, in turn. It needs no parse, so every body can be asked."""
+    """Prose and the insides of fences, in turn."""
     found: list[Piece] = []
-    text = _LONE_CR.sub("\n", text)
-    prose, opening, outer = 0, None, ""
-    for line in _FENCE.finditer(text):
-        start = text.rfind("\n", 0, line.start()) + 1
-        if not _MARGIN.fullmatch(text, start, line.start()) or "`" in text[line.end(1) : line.end()]:
-            continue
-        margin = text[start : line.start()]
-        is_level = len(margin) < len(outer) + 4 and margin.count(">") == outer.count(">")
-        if not opening:
-            found.append(Piece(prose, start, None))
-            opening, outer = line, margin
-        elif is_level and line[1].startswith(opening[1]) and not line[2]:
-            found.append(Piece(opening.end(), start, opening[2].lower()))
-            prose, opening = line.end(), None
-    return [*found, Piece(opening.end(), len(text), opening[2].lower()) if opening else Piece(prose, len(text), None)]
+    start = 0
+    for block in blocks(text) if "```" in text or "~~~" in text else ():
+        if block.kind == "code" and (fence := _FENCED.fullmatch(text, block.start, block.end)):
+            found += Piece(start, block.start, None), Piece(*fence.span("inside"), block.language)
+            start = block.end
+    return [*found, Piece(start, len(text), None)]
 
 
 def is_label(block: Block) -> bool:

@@ -1,5 +1,3 @@
-"""Fences are found without a parse."""
-
 import pytest
 
 from claude_lint.syntax.markdown import pieces_of
