@@ -49,7 +49,7 @@ class WhatIf:
 
     def savings(self, texts: Texts) -> Savings:
         quick = self.shortcut(texts)
-        return _difference(self._ledger.entries, self._ledger.edited(texts).entries) if quick is None else quick
+        return _difference(self._ledger.fixed, self._ledger.edited(texts).only_fixed()) if quick is None else quick
 
     def shortcut(self, texts: Texts) -> Savings | None:
         """None where only a rebuild can tell."""
