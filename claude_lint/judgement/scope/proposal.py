@@ -71,7 +71,9 @@ class Scoper:
         if not (chance >= _PLAUSIBLE or is_lookup) or _is_needed_beforehand(passages):
             return None
         names = reversed(entry.path.rpartition("rules/")[2].removesuffix(".md").split("/")) if is_file else ()
-        proposal = self.named_by([*names, first.heading], text.text, is_loose=may_guess and chance >= _LIKELY)
+        # The first of several equal headings is no title.
+        title = [first.heading] * all(each.level > first.level for each in passages[1:])
+        proposal = self.named_by([*names, *title], text.text, is_loose=may_guess and chance >= _LIKELY)
         return None if proposal and self.layout.is_most_code(proposal.patterns) else proposal
 
     def named_by(self, titles: Sequence[str], text: str, *, is_loose: bool = False) -> Proposal | None:

@@ -44,6 +44,7 @@ class UnscopedRule(Rule):
             ".mocks/api/a.json": "",
             **_FILES,
         },
+        {".claude/rules/misc.md": "# API\n\nHandlers in `src/api/` return JSON.\n\n# Tone\n\nBe warm.\n", **_FILES},
         {".claude/rules/rust.md": "# Rust\n\nPrefer iterators.\n", **_FILES},
     )
 
