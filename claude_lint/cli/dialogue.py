@@ -7,12 +7,13 @@ import click
 
 from claude_lint.cli.output import notify
 from claude_lint.errors import LintError
-from claude_lint.report.slim import table
+from claude_lint.report.slim import others_changed, table
 from claude_lint.report.terminal import paint
 from claude_lint.slim.outcome import Slimming, carry_out, provable, with_pins
 from claude_lint.slim.plan import Destination, Move, MoveError
 from claude_lint.slim.units import Unit
 from claude_lint.syntax.patterns import split_patterns
+from claude_lint.wording import plural
 
 _PREVIEW_LINES = 12
 _ANSWERS = "[y]es, [n]o and pin it, [l]ater, or to a [d]oc, [r]ule, [f]older or [s]kill; [q]uit"
@@ -46,8 +47,8 @@ def _questions(proposal: Slimming) -> Iterator[_Question]:
         moves = list(dict.fromkeys(placement.cut.move for placement in row.placements))
         yield _Question(moves, row.reason, units.get(moves[0]), "y")
     for doubtful in proposal.doubtful:
-        for unit, options, reason, doubt in provable(proposal.before, [doubtful]).proposed:
-            yield _Question(options[:1], f"{reason}, but {doubt}", unit, "l")
+        for unit, options, _, doubt in provable(proposal.before, [doubtful]).proposed:
+            yield _Question(options[:1], f"doubtful: {doubt}", unit, "l")
 
 
 def _ask(proposal: Slimming, accepted: list[Move], question: _Question) -> tuple[str, list[Move]]:
@@ -55,7 +56,8 @@ def _ask(proposal: Slimming, accepted: list[Move], question: _Question) -> tuple
     moves = question.moves
     while True:
         try:
-            _show(carry_out(proposal.before, [*accepted, *moves]), moves, question.reason)
+            carry_out(proposal.before, [*accepted, *moves])
+            _show(carry_out(proposal.before, moves), question.reason)
             allowed = ["y"]
         except MoveError as error:
             notify(f"That cannot be done: {error.reason}.")
@@ -67,16 +69,16 @@ def _ask(proposal: Slimming, accepted: list[Move], question: _Question) -> tuple
         moves = _redirected(moves, _DESTINATIONS[answer])
 
 
-def _show(trial: Slimming, moves: list[Move], reason: str) -> None:
-    row = next(row for row in trial.rows() if any(placement.cut.move in moves for placement in row.placements))
+def _show(trial: Slimming, reason: str) -> None:
+    row = trial.rows()[0]
     lines = [line for placement in row.placements for line in placement.cut.span.text.splitlines() if line.strip()]
     notify("")
-    for line in paint(table([row._replace(reason=reason)]), colour=False).splitlines()[1:]:
+    for line in paint([*table([row._replace(reason=reason)]), *others_changed(trial)], colour=False).splitlines()[1:]:
         notify(line)
     for line in lines[:_PREVIEW_LINES]:
         notify(f"      | {line[:110].expandtabs(4)}")
     if lines[_PREVIEW_LINES:]:
-        notify(f"      | and {len(lines) - _PREVIEW_LINES} more lines")
+        notify(f"      | and {plural(len(lines) - _PREVIEW_LINES, 'more line')}")
 
 
 def _redirected(moves: list[Move], to: Destination) -> list[Move]:

@@ -21,10 +21,11 @@ from claude_lint.slim.plan import VERSION, Destination, Move, digest_of
 from claude_lint.slim.pointer import plain
 from claude_lint.slim.reloading import tokens_for_an_ordinary_file
 from claude_lint.syntax.text import display_width
-from claude_lint.wording import plural, shortened
+from claude_lint.wording import listed, plural, shortened
 
 _TITLE_CHARS = 32
 _DOUBTFUL_SHOWN = 8
+_OTHERS_SHOWN = 6
 _LINE_BREAK = deferred(r"(,?)\n *")
 
 
@@ -45,7 +46,7 @@ def as_lines(slimming: Slimming, *, is_applied: bool, hint: str) -> Iterator[Lin
     before, after = slimming.before.fixed_tokens, slimming.after.fixed_tokens
     if rows := slimming.rows():
         yield from table(rows)
-        yield from _others_changed(slimming)
+        yield from others_changed(slimming)
         yield []
         verdict = f"Fixed cost: {before:,} -> {after:,} tokens ({(after - before) / max(before, 1):+.0%})."
         ending = (
@@ -84,19 +85,20 @@ def _remarks(slimming: Slimming, rows: Sequence[MoveGroup]) -> Iterator[str]:
             yield f"{file.entry.name} is left alone: {reason}."
 
 
-def _others_changed(slimming: Slimming) -> Iterator[Line]:
+def others_changed(slimming: Slimming) -> Iterator[Line]:
     change, project = slimming.change, slimming.before.project
     named = {path for each in change.placements for path in (each.path, each.cut.span.path)}
     if others := [project.tree.way(project.folder, path) for path in sorted(change.texts.keys() - named)]:
-        yield [(f"{'':8}Pointers, imports or links also change in {', '.join(others)}.", "dim")]
+        yield [(f"{'':8}Pointers, imports or links also change in {listed(others, _OTHERS_SHOWN)}.", "dim")]
 
 
 def _doubtful(candidates: Sequence[Candidate], *, is_applied: bool) -> Iterator[Line]:
     if not candidates:
         return
-    count, total = plural(len(candidates), "more move"), sum(each.unit.tokens for each in candidates)
+    count, total = plural(len(candidates), "doubtful move"), sum(each.unit.tokens for each in candidates)
     yield []
     yield [(f"Your judgement is needed for {count}, of {total:,} tokens. `claude-lint slim -i` asks about each.", "")]
+    yield [("tokens  unit, and the doubt", "dim")]
     # Whoever might break a script must hear of it, however small the move.
     shown = [each for rank, each in enumerate(candidates) if rank < _DOUBTFUL_SHOWN or each.doubt.endswith(CITES)]
     for unit, (move, *_), _, doubt in shown:

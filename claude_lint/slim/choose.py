@@ -1,7 +1,7 @@
 """Which units of the startup text to move, and where to. The model says whether; the author's own words say where."""
 
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import islice
 from typing import NamedTuple
 
 from claude_lint.judgement.imports import ALONE_ON_LINE
@@ -15,7 +15,7 @@ from claude_lint.slim.evidence import evidence_for
 from claude_lint.slim.pins import Limits, pinned
 from claude_lint.slim.placement import Placer
 from claude_lint.slim.plan import Destination, Move
-from claude_lint.slim.pointer import occasion_for
+from claude_lint.slim.pointer import language_of, occasion_for
 from claude_lint.slim.references import citations_in
 from claude_lint.slim.reloading import MOST_COMMITS, share_matching
 from claude_lint.slim.units import Unit, main_sections_of, whole_file
@@ -49,11 +49,11 @@ class Chooser:
             if whole and not (whole.doubt and file.may_be_cut):
                 yield whole
             elif file.is_rule:
-                yield from self._runs_in(file)
+                yield from self._parts_of(file)
             elif file.may_be_cut:
                 for section in main_sections_of(file):
                     candidate = self._candidate(section)
-                    yield from [candidate] if candidate else self._runs_in(section)
+                    yield from [candidate] if candidate else self._parts_of(section)
 
     def _candidate(self, unit: Unit) -> Candidate | None:
         if unit.tokens < MIN_TOKENS or not self._is_free(unit):
@@ -64,12 +64,10 @@ class Chooser:
         options, reason = self._ways_for(unit, scope)
         return Candidate(unit, options, reason, self._doubts.about(unit, options[0]))
 
-    def _runs_in(self, unit: Unit) -> Iterator[Candidate]:
-        """Where a unit must stay, its longer subsections may still be worth a look."""
-        parts = unit.cut_at(min((passage.level for passage in unit.passages[1:]), default=0))[1:]
-        for can_go, run in groupby(parts, lambda p: self._is_free(p) and self._model.can_leave(p.passages) >= SURE):
-            part = Unit(tuple(passage for each in run for passage in each.passages))
-            if can_go and part.tokens >= MIN_TOKENS:
+    def _parts_of(self, unit: Unit) -> Iterator[Candidate]:
+        """Where a unit must stay, its longer subsections may still be worth a look, each with a pointer of its own."""
+        for part in unit.cut_at(min((passage.level for passage in unit.passages[1:]), default=0))[1:]:
+            if part.tokens >= MIN_TOKENS and self._is_free(part) and self._model.can_leave(part.passages) >= SURE:
                 yield Candidate(part, [self._to_document(part)], self._reason(part), "it is only a part of its section")
 
     def _is_free(self, unit: Unit) -> bool:
@@ -116,7 +114,10 @@ class Chooser:
         return bool(citations_in("\n".join(sentences), self._cutter.shown(path)))
 
     def _move(self, unit: Unit) -> Move:
-        span, when = unit.span, occasion_for(unit.topic, unit.subtitles, unit.span.text, unit.language)
+        span, main = unit.span, self._cutter.main_file
+        # A whole file's pointer stands in the main file, among others.
+        language = (unit.is_file and main and language_of(main.span.source.text)) or unit.language
+        when = occasion_for(unit.topic, unit.subtitles, span.text, language)
         move = Move(self._cutter.shown(span.path), None, when=when, digest=self._cutter.digest_of(span.source))
         if unit.is_file:
             return move
