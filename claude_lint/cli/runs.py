@@ -74,6 +74,8 @@ def _part(task: Task, make_tree: TreeMaker, paths: Paths) -> Part:
 def _write_baseline(checker: Checker, task: Task) -> str:
     count = plural(checker.write_baseline(prune_only=task.form == "prune-baseline"), "finding")
     path = checker.baseline_path + (f" of {checker.workspace.name}" if task.names_projects else "")
+    if task.form == "prune-baseline":
+        return f"{path} is pruned, and still accepts {count}."
     return f"{path} now accepts {count}. Commit it to see only new ones."
 
 

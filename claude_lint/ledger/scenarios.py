@@ -168,15 +168,22 @@ class Place(NamedTuple):
 
 
 def expensive_places(ledger: Ledger) -> list[Place]:
-    """Files that bring in most when Claude reads them. One stands for all that bring in the same."""
-    waiting = largest_first(entry for entry in ledger.entries if entry.when is When.TOUCH)
+    return costliest(widest_places(ledger))
+
+
+def costliest(places: list[Place]) -> list[Place]:
+    return sorted(places, key=lambda place: -place.tokens)[:_PLACES_SHOWN]
+
+
+def widest_places(ledger: Ledger) -> list[Place]:
+    """Files that bring in most when Claude reads them. One stands for all that bring in the same. It counts nothing."""
+    waiting = sorted((e for e in ledger.entries if e.when is When.TOUCH), key=lambda e: -len(e.framed or e.text))
     samples = dict.fromkeys(path for entry in waiting[:_PLACES_TRIED] for path in _samples(ledger, entry))
     places: dict[frozenset[Entry], Place] = {}
     for path in samples:
         entries = [entry for entry in ledger.triggered_by([path]) if entry.when is When.TOUCH]
         places.setdefault(frozenset(entries), Place(path, entries))
-    widest = [place for key, place in places.items() if key and not any(key < other for other in places)]
-    return sorted(widest, key=lambda place: -place.tokens)[:_PLACES_SHOWN]
+    return [place for key, place in places.items() if key and not any(key < other for other in places)]
 
 
 def _samples(ledger: Ledger, entry: Entry) -> list[str]:

@@ -42,7 +42,7 @@ jobs:
 
 _NO_WORKFLOW = """\
 This copy of claude-lint did not come from a place that colleagues or CI can reach.
-For snippets that work there too, install it from a git URL and run `claude-lint init --snippets`.
+For snippets that work there too, install it from a git host and run `claude-lint init --snippets`.
 """
 
 

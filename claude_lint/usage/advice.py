@@ -20,6 +20,8 @@ from claude_lint.usage.timeline import Spend
 from claude_lint.wording import listed, plural
 
 _LEAST_SHARE = 0.02
+_SMALL_ENOUGH = 200_000
+"""Whoever chose such a window has made the trade, and a smaller one costs many compactions for little."""
 _NEARLY_AS_GOOD = 0.85
 """A larger window loses less, so it wins if it saves this share of what the best one does."""
 _FEWEST_RUNS = 5
@@ -59,6 +61,8 @@ def _those_set(account: Account, *names: str) -> list[str]:
 
 def _window(account: Account) -> Iterator[Advice]:
     tally, settings = account.tally, account.ledger.project.settings
+    if settings.get("autoCompactWindow").number == tally.window <= _SMALL_ENOUGH:
+        return
 
     def saved(window: int, is_long: bool) -> Spend:
         """Beyond what today's window, which may be the default, would have."""

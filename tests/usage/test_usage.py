@@ -573,7 +573,7 @@ def test_a_window_is_advised_until_it_is_set(repo, session, usage):
     assert advice["file"] == LOCAL and "loses detail" in advice["gives_up"]
     repo.write({LOCAL: '{"autoCompactWindow": 300000}'})
     assert 0 < usage()["advice"][0]["dollars_saved"] < advice["dollars_saved"]
-    repo.write({LOCAL: '{"autoCompactWindow": 150000}'})
+    repo.write({LOCAL: '{"autoCompactWindow": 200000}'})
     assert usage()["advice"] == []
 
 

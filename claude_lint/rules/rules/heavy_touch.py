@@ -4,7 +4,7 @@ from claude_lint.finding import Problem, Related, Severity
 from claude_lint.judgement.sizes import may_pass
 from claude_lint.ledger import Entry
 from claude_lint.ledger.entry import MEMORY_KINDS, When, total
-from claude_lint.ledger.scenarios import expensive_places
+from claude_lint.ledger.scenarios import costliest, widest_places
 from claude_lint.rule import Context, Rule
 from claude_lint.wording import plural
 
@@ -44,7 +44,8 @@ class HeavyTouch(Rule):
         if not may_pass(limit, (entry.framed for entry in filter(_waits, ledger.memory.entries))):
             return
         reported: set[str] = set()
-        for place in expensive_places(ledger):
+        places = [place for place in widest_places(ledger) if may_pass(limit, (e.framed for e in place.entries))]
+        for place in costliest(places):
             entries = sorted(filter(_waits, place.entries), key=lambda entry: -entry.known_tokens)
             if (tokens := total(entries)) > limit and entries[0].real_path not in reported:
                 largest = entries[0]
