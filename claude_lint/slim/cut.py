@@ -173,7 +173,9 @@ class Cutter:
         span = _range_of(move, body)
         is_all = not move.keep and span.text.strip() == body.text.strip()
         is_whole = is_all and entry.kind in MEMORY_KINDS and (not move.lines or move.to is not Destination.DOC)
-        cut = Cut(move, entry, document, span, is_whole and (entry.kind != "memory" or document.path in self.importers))
+        cut = Cut(
+            move, entry, document, span, is_whole and (entry.kind is not Kind.MEMORY or document.path in self.importers)
+        )
         _check_blocks(cut)
         return cut
 

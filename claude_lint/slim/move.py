@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from claude_lint.client.extensions import FOREIGN_SCOPE_KEYS
 from claude_lint.finding import apply_edits
-from claude_lint.ledger import Entry, Ledger
+from claude_lint.ledger import Entry, Kind, Ledger
 from claude_lint.ledger.entry import MEMORY_KINDS
 from claude_lint.ledger.passages import unit_level
 from claude_lint.ledger.sources.hooks import files_read
@@ -62,7 +62,7 @@ class _Mover:
     def _narrowness(self, placement: Placement) -> tuple[bool, ...]:
         """A shared pointer goes where the most readers will see it."""
         entry = placement.cut.entry
-        return not entry.is_fixed, not self._cutter.is_read_by_other_tools(entry.real_path), entry.kind == "rule"
+        return not entry.is_fixed, not self._cutter.is_read_by_other_tools(entry.real_path), entry.kind is Kind.RULE
 
     def run(self) -> Rearrangement:
         by_source: dict[Document, list[Placement]] = defaultdict(list)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from claude_lint.client.memory import CLAUDE_FILES
 from claude_lint.judgement.scope import Scoper
 from claude_lint.judgement.scope.declared import keyed_patterns
-from claude_lint.ledger import Ledger
+from claude_lint.ledger import Kind, Ledger
 from claude_lint.project.edits import paths_key, string_literal
 from claude_lint.project.skills import SKILL_FILE, Skill
 from claude_lint.regexes import deferred
@@ -46,7 +46,7 @@ class Placement(NamedTuple):
     @property
     def stays_put(self) -> bool:
         """The file keeps its place, and only the way in which it loads changes."""
-        is_imported_there = self.to is Destination.FOLDER and self.cut.entry.kind == "import"
+        is_imported_there = self.to is Destination.FOLDER and self.cut.entry.kind is Kind.IMPORT
         return self.cut.is_whole and (self.path == self.cut.document.path or is_imported_there)
 
     @property
@@ -93,7 +93,7 @@ class Placer:
         return placement
 
     def _leaves_other_tools(self, cut: Cut) -> bool:
-        is_imported_by_folder = cut.is_whole and cut.move.to is Destination.FOLDER and cut.entry.kind == "import"
+        is_imported_by_folder = cut.is_whole and cut.move.to is Destination.FOLDER and cut.entry.kind is Kind.IMPORT
         return self._cutter.is_read_by_other_tools(cut.document.path) and not is_imported_by_folder
 
     @cached_property
@@ -124,7 +124,7 @@ class Placer:
         return cut.document.path if cut.is_whole and is_out_of_the_way else self.reserve_doc(cut.name)
 
     def _rule(self, cut: Cut, into: str) -> Placement:
-        is_in_place = cut.is_whole and not into and (cut.entry.kind == "rule" or is_in_rules(cut.document.path))
+        is_in_place = cut.is_whole and not into and (cut.entry.kind is Kind.RULE or is_in_rules(cut.document.path))
         path = cut.document.path if is_in_place else into or self.reserve_rule(cut.name)
         existing = self._cutter.entries.get(path)
         written = (
@@ -142,7 +142,7 @@ class Placer:
             not into
             and not cut.move.paths
             and cut.is_whole
-            and cut.entry.kind == "import"
+            and cut.entry.kind is Kind.IMPORT
             and own != self._project.folder
         ):
             into = own

@@ -60,7 +60,7 @@ def _why_out_of_reach(placement: Placement, after: Ledger, loaded: dict[str, Ent
         is_cited = home == placement.skill.document.path or name in _body(after, placement.skill.document.path)
         return "" if is_cited else f"the skill `{placement.skill.name}` would not name it"
     if placement.to is Destination.SKILL:
-        is_listed = entry and entry.kind == "skill" and entry.is_fixed and entry not in after.listing.dropped
+        is_listed = entry and entry.kind is Kind.SKILL and entry.is_fixed and entry not in after.listing.dropped
         return "" if is_listed else f"the skill listing would not describe {home}"
     if entry and entry.is_fixed and not any(after.project.tree.is_personal(link.path) for link in entry.chain):
         return f"{home} would load on every request ({entry.reason})"
