@@ -77,7 +77,7 @@ def _problem(context: Context, run: HookRun) -> Problem | None:
     if injection.bound is Bound.OPEN_ENDED:
         return Problem(
             span,
-            f"this hook can add the output of {quoted(injection.cause)} {sometimes}, with no bound",
+            f"this hook can add the output of {quoted(injection.cause)} {sometimes}, up to {OUTPUT_CAP:,} characters",
             "bound it with `| head -n 20`, or send it to `/dev/null` if Claude does not need it",
             severity=None if injection.is_commonly_large else Severity.NOTE,
             related=related,
