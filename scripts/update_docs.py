@@ -2,7 +2,7 @@
 
 A `console` block holds commands after `$ `, each followed by its output. They run in a scratch git
 repository that holds fixtures/shop, with fixtures/plugin beside it and fixtures/home as the home directory.
-The blocks of one guide run one after another, in the place that GUIDES prepares.
+The blocks of the README or a guide run one after another, in the place that GUIDES prepares.
 A block after `<!-- from PATH -->` is that file. docs/rules.md is the rules' own pages.
 """
 
@@ -54,7 +54,17 @@ def a_company(scratch: Path) -> Path:
     return scratch / "company"
 
 
-GUIDES = {"first-pull-request.md": the_shop, "your-own-context.md": a_project_with_sessions, "rollout.md": a_company}
+def a_clone(scratch: Path) -> Path:
+    shutil.copytree(scratch / "shop", scratch / "claude-lint/fixtures/shop")
+    return committed(scratch / "claude-lint")
+
+
+GUIDES = {
+    "README.md": a_clone,
+    "first-pull-request.md": the_shop,
+    "your-own-context.md": a_project_with_sessions,
+    "rollout.md": a_company,
+}
 
 
 def replay(blocks: list[str], prepare: Callable[[Path], Path]) -> list[str]:

@@ -14,10 +14,11 @@ _LARGE_SECTION_TOKENS = 400
 
 def advice_for(family: Sequence[Entry]) -> str:
     sections = sorted((section for entry in family for section in main_sections(entry)), key=lambda each: -each.tokens)
-    if not sections[1:] or sections[0].tokens < _LARGE_SECTION_TOKENS:
+    large = [section for section in sections[:_SHOWN] if section.tokens >= _LARGE_SECTION_TOKENS]
+    if not (sections[1:] and large):
         return "delete what Claude would do anyway or can read from the code, and shorten the examples"
-    named = [f"{quoted(each.title, 40)} in {each.entry.name} ({each.tokens:,})" for each in sections[:_SHOWN]]
-    return f"move out what is seldom needed, with `claude-lint slim`; the most expensive sections are {listed(named)}"
+    named = [f"{quoted(each.title, 40)} in {each.entry.name} ({each.tokens:,})" for each in large]
+    return f"move out what is seldom needed, with `claude-lint slim`; most goes on {listed(named)}"
 
 
 def without_large_imports(ledger: Ledger, family: Sequence[Entry], limit: int) -> list[Entry]:
