@@ -86,6 +86,13 @@ def test_colour_is_for_terminals_and_users_text_is_never_markup(repo, cli, monke
     assert "\x1b" not in cli().out
 
 
+def test_a_file_name_cannot_move_the_cursor_in_colour(repo, cli, monkeypatch):
+    repo.write({".claude/rules/\x1b[2J/README.md": "Notes.\n"})
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    for out in (cli().out, cli("cost").out):
+        assert (r"\x1b[2J" in out, "\x1b[2J" in out) == (True, False)
+
+
 def test_notes_are_counted_unless_they_are_asked_for_or_fail_the_run(repo, cli, lint):
     repo.write({f".claude/rules/r{n}.md": f"@docs/local-{n}.md\n" for n in range(5)})
     assert ("MEM003" in cli().out, "5 notes not shown" in cli().out) == (False, True)

@@ -259,6 +259,14 @@ async def test_every_safe_fix_is_one_action(repo, start):
     assert editor.text(name) == "---\npaths: '*.json'\n---\nA\n"
 
 
+async def test_that_action_leaves_an_unsafe_fix_out(repo, start):
+    name, editor = ".claude/skills/a/SKILL.md", await start()
+    editor.type(name, "---\nDescription: Sorts.\nallowed_tools: Bash\n---\nA\n")
+    [action] = (await editor.actions(name, only=["source.fixAll"])).values()
+    editor.apply((await editor.client.code_action_resolve_async(action)).edit)
+    assert editor.text(name) == "---\ndescription: Sorts.\nallowed_tools: Bash\n---\nA\n"
+
+
 @pytest.mark.parametrize("resolves", [True, False])
 async def test_a_move_is_worked_out_when_chosen_and_is_the_commands(shop, start, cli, resolves):
     capabilities = client_capabilities("visual-studio-code")

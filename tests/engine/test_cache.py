@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from case_files import write_files
 
+from claude_lint.engine import cache
 from claude_lint.engine.check import Checker
 from claude_lint.rule import hook_settings
 
@@ -67,6 +68,18 @@ def test_a_cache_that_cannot_be_written_does_no_harm(shop, cli, home):
 def test_the_cache_never_lives_in_the_project(shop, cli, monkeypatch):
     monkeypatch.setenv("CLAUDE_LINT_CACHE_DIR", str(shop.path / "cache"))
     assert (cli().status, os.path.exists("cache")) == (1, False)
+
+
+def test_a_project_cannot_supply_its_own_entry(shop, cli, home, monkeypatch):
+    shop.write({".gitignore": "cache/\n", "cache/.keep": ""})
+    first = cli()
+    [entry] = entries(home)
+    payload = entry.read_bytes().partition(b"\n")[2].replace(b"Fixed cost", b"Fixed cosh")
+    for copy in (entry, shop.path / "cache" / entry.name):
+        copy.write_bytes(cache._checksum(payload) + b"\n" + payload)
+    assert "Fixed cosh" in cli().out
+    monkeypatch.setenv("CLAUDE_LINT_CACHE_DIR", str(shop.path / "cache"))
+    assert cli() == first
 
 
 def test_concurrent_runs_agree(shop, program, home):

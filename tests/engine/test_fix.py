@@ -18,6 +18,7 @@ from claude_lint.engine.options import Options
 from claude_lint.engine.registry import built_in_rules
 from claude_lint.engine.workspace import Workspace
 from claude_lint.errors import LintError
+from claude_lint.tree.disk import DiskTree
 from claude_lint.tree.memory import MemoryTree
 
 EVERYTHING = ("--fix", "--unsafe-fixes")
@@ -208,6 +209,14 @@ def test_the_writer_refuses(texts, originals, words, repo):
     assert snapshot(repo) == before
 
 
+def test_a_file_that_is_saved_while_the_writer_works_is_not_overwritten(repo, monkeypatch):
+    repo.write({"a.md": "what was read"})
+    monkeypatch.setattr(os, "fsync", lambda _: repo.write({"a.md": "just saved"}))
+    with pytest.raises(LintError, match="changed after it was read"):
+        writer.write_files(str(repo.path), {"first.md": "new", "a.md": "new"}, {"a.md": "what was read"})
+    assert snapshot(repo) == {"a.md": b"just saved"}
+
+
 @pytest.mark.parametrize(
     "failure", [OSError(28, "No space left on device"), KeyboardInterrupt()], ids=["disk", "ctrl-c"]
 )
@@ -262,6 +271,24 @@ class ImportsNotes(Rule):
 def test_whatever_a_rule_says_a_fix_that_makes_a_file_load_is_unsafe(unsafe):
     workspace = Workspace(MemoryTree({"CLAUDE.md": "A\n", "notes.md": "B\n"}), ".", Options())
     assert bool(Checker(workspace, [ImportsNotes()]).fix(unsafe=unsafe, write=False).repair.texts) == unsafe
+
+
+class WantsNotes(Rule):
+    name, code = "wants-notes", "ACM002"
+
+    def check(self, context):
+        tree = context.project.tree
+        if not tree.is_file("notes/a.md"):
+            fix = Fix("add them", (), new_files={"notes/a.md": "B\n"})
+            yield Problem(tree.source("CLAUDE.md").line_at(), "no notes", fix=fix)
+
+
+@pytest.mark.parametrize(("ignored", "is_made"), [("build/", True), ("notes/", False)])
+def test_no_fix_makes_a_file_that_git_would_ignore(ignored, is_made, repo):
+    repo.write({"CLAUDE.md": "A\n", ".gitignore": f"{ignored}\n"})
+    workspace = Workspace(DiskTree(repo.path.as_posix()), ".", Options())
+    repair = Checker(workspace, [WantsNotes()]).fix(unsafe=True, write=False).repair
+    assert (bool(repair.texts), bool(repair.declined)) == (is_made, not is_made)
 
 
 KEYS = [

@@ -187,6 +187,14 @@ def test_personal_servers_go_to_the_cache(repo, home, stdio, measure, cost):
     assert cost()["left_out"] == ["ignored"] and cost("--user")["left_out"] == []
 
 
+@posix_only
+def test_only_their_owner_can_reach_personal_records(repo, home, stdio, measure):
+    repo.write({".gitignore": ".mcp.json\n", **declared(ignored=stdio())})
+    measure()
+    [record] = home.glob(".cache/claude-lint/servers/*.json")
+    assert record.parent.stat().st_mode & 0o077 == 0
+
+
 def test_folders_of_one_repository_share_the_file(repo, stdio, web, measure, cost):
     repo.write({**declared(db=stdio()), "pkg/.mcp.json": declared(db=web("/", alwaysLoad=True))[".mcp.json"]})
     in_package, at_root = measure("pkg").json["fixed_tokens"], measure().json["fixed_tokens"]
@@ -259,6 +267,17 @@ def test_on_a_terminal_it_asks(repo, stdio, program, typed, status):
     assert b"db: run " in os.read(ours, 4096)
     os.close(ours)
     assert (repo.path / RECORDS).exists() == (status == 0)
+
+
+@posix_only
+def test_it_does_not_ask_where_the_commands_would_not_be_seen(repo, stdio, program, tmp_path):
+    repo.write(declared(db=stdio(WORKING | {"log": str(tmp_path / "log")})))
+    ours, theirs = os.openpty()
+    os.write(ours, b"y\n")
+    run = subprocess.run([program, "measure"], stdin=theirs, stdout=theirs, stderr=subprocess.DEVNULL)
+    os.close(theirs)
+    os.close(ours)
+    assert (run.returncode, (tmp_path / "log").exists()) == (2, False)
 
 
 @posix_only

@@ -108,6 +108,12 @@ def test_a_file_name_stays_text_in_markdown(repo, cli):
         assert "&lt;img src=x&gt;" in page
 
 
+def test_a_bar_in_a_file_name_starts_no_cell_in_markdown(repo, cli):
+    repo.write({".claude/rules/a|b/README.md": "Notes.\n"})
+    page = MarkdownIt().enable("table").render(cli("--format", "markdown").out)
+    assert "<td>.claude/rules/a|b/README.md:1</td>" in page
+
+
 SECRET = "hunter2"
 PERSONAL = {
     "CLAUDE.md": "@docs/gone.md\n@notes.md\n",

@@ -115,6 +115,12 @@ def test_a_pattern_that_matches_nothing_yet_is_copied_too(repo, cli):
     assert 'paths:\n  - "**/*.ts"\n  - "**/*.vue"\n' in repo.read(RULE)
 
 
+def test_patterns_that_all_match_nothing_get_no_fix(repo, lint):
+    repo.write({**OTHER_FILES, RULE: document('globs: "**/*.vue"')})
+    [finding] = lint().json["findings"]
+    assert (finding["rule"], finding["fix"]) == ("ignored-key", None)
+
+
 def test_a_list_of_malformed_patterns_is_one_finding_with_one_fix(repo, lint):
     folders = [f"p{number}" for number in range(105)]
     repo.write({f"{folder}/a.ts": "" for folder in folders})

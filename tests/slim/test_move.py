@@ -323,12 +323,26 @@ def test_frontmatter_that_says_more_than_when_to_load_goes_along(repo, cli):
     assert skill.endswith("owner: platform\n# reviewed yearly\n-->\n\nTag it.\n")
 
 
+def test_frontmatter_that_would_end_its_comment_is_not_moved(repo, cli):
+    rule = "---\nflow: draft --> live\n---\nTag it.\n"
+    before = files_in(repo.write({**FILES, ".claude/rules/release.md": rule}))
+    status, _, error = cli("move", ".claude/rules/release.md", "--to", "skill")
+    assert (status, "cannot be kept as a comment" in error, files_in(repo)) == (2, True, before)
+
+
 def test_a_rename_leaves_files_of_the_same_name_alone(repo, cli):
     neighbour = {"pkg/STYLE.md": "Ours.\n", "pkg/README.md": "[Style](STYLE.md)\n"}
     repo.write({**FILES, **neighbour, "CLAUDE.md": "Delete STYLE.md.bak.\n\n@STYLE.md\n", "STYLE.md": "Be brief.\n"})
     assert cli("move", "STYLE.md", "--to", "rule", "--paths", "src/**,docs/**").status == 0
     assert repo.read("pkg/README.md") == neighbour["pkg/README.md"]
     assert "STYLE.md.bak" in repo.read("CLAUDE.md")
+
+
+def test_a_file_that_a_link_leads_to_stays_with_a_pointer(repo, cli):
+    link = {".cursor/rules/tax.mdc": {"symlink": "../../.claude/rules/tax.md"}}
+    repo.write({**link, "CLAUDE.md": "# Shop\n", ".claude/rules/tax.md": "Round up.\n"})
+    assert cli("move", ".claude/rules/tax.md", "--when", "For taxes").status == 0
+    assert repo.read(".cursor/rules/tax.mdc") == "For taxes, read `docs/agents/tax.md`.\n"
 
 
 def test_a_link_definition_stays_where_it_is_still_used(repo, cli):

@@ -12,6 +12,7 @@ import pytest
 from case_files import markers_in, write_files
 
 from claude_lint.client.transcripts import project_folder
+from claude_lint.rule import hook_settings
 from claude_lint.usage import sessions
 from claude_lint.usage.lines import MAX_LINE_BYTES
 
@@ -540,6 +541,15 @@ def test_a_personal_hook_is_named_by_its_line(repo, session, cli, form):
     session(attached("hook_success", "news " * 900, hookEvent="SessionStart", command=command), reply())
     printed = cli("usage", "--format", form).out
     assert "SECRET" not in printed and LOCAL in printed
+
+
+@pytest.mark.parametrize("form", ["text", "json", "html"])
+def test_a_hook_in_the_home_directory_is_named_by_its_line(home, session, cli, form):
+    command = "news --token SECRET"
+    write_files(home, hook_settings("SessionStart", command))
+    session(attached("hook_success", "news " * 900, hookEvent="SessionStart", command=command), reply())
+    printed = cli("usage", "--format", form).out
+    assert "SECRET" not in printed and ".claude/settings.json" in printed
 
 
 def test_workers_give_the_same_answer_and_import_nothing_from_the_project(samples, repo, usage, monkeypatch):
