@@ -172,7 +172,7 @@ def expensive_places(ledger: Ledger) -> list[Place]:
 
 
 def costliest(places: list[Place]) -> list[Place]:
-    return sorted(places, key=lambda place: -place.tokens)[:_PLACES_SHOWN]
+    return sorted(places, key=lambda place: (-place.tokens, place.path))[:_PLACES_SHOWN]
 
 
 def widest_places(ledger: Ledger) -> list[Place]:
