@@ -51,6 +51,8 @@ def answer(question: Question, paths: Paths) -> int:
     asked = [f"--{name.replace('_', '-')}" for name in _FOR_ONE_PROJECT if getattr(question, name)]
     if len(rivals := [flag for flag in asked if flag in ("--agent", "--after-compact", "--history")]) > 1:
         raise click.UsageError(f"{rivals[0]} cannot be used with {rivals[1]}")
+    if question.history and question.options.user and form == "text":
+        raise click.UsageError("--history cannot be used with --user: no commit holds your own files")
     if groups[1:] and asked and form != "json":
         raise click.UsageError(f"{asked[0]} takes one project, unless the format is JSON")
     if groups[1:]:

@@ -124,6 +124,11 @@ def test_neither_the_working_tree_nor_a_change_of_model_is_a_jump(repo, grown, c
     assert cost("--history")["history"][-1]["subject"] == "Trim the rule"
 
 
+def test_personal_files_have_no_history(repo, grown, cli):
+    status, _, err = cli("cost", "--history", "--user")
+    assert (status, "no commit holds your own files" in err) == (2, True)
+
+
 def test_without_a_commit_there_is_a_clear_error(repo, cli):
     status, _, err = cli("cost", "--history")
     assert (status, "no repository that has a commit" in err) == (2, True)
