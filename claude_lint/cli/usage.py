@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 import click
 from click.core import ParameterSource
 
-from claude_lint.cli.output import emit, notify, wants_colour
+from claude_lint.cli.output import emit, notify
 from claude_lint.cli.shared import output_options, pass_options, project_options
 from claude_lint.cli.since import moment
 from claude_lint.engine.options import Options
 from claude_lint.errors import LintError
+from claude_lint.report.terminal import Line
 
 if TYPE_CHECKING:
     from claude_lint.engine.workspace import Workspace
@@ -71,7 +72,7 @@ def usage(
         [workspace] = open_workspaces([folder], options._replace(user=True))
         account = _account(workspace, since.timestamp(), day, everywhere=everywhere)
         advice = advise(account) if account.tally.sessions else []
-        emit(_render(account, advice, day, output_format, wants_colour(output_file)), output_file)
+        emit(_render(account, advice, day, output_format), output_file)
         if apply:
             _apply(account, [each for each in advice if each.settings], ask=not yes)
     return 0
@@ -116,7 +117,7 @@ def _with_progress(sessions: Iterable["Session"], found: list["Transcripts"]) ->
             bar.advance(task, transcripts.size)
 
 
-def _render(account: "Account", advice: list["Advice"], day: str, output_format: str, colour: bool) -> str:
+def _render(account: "Account", advice: list["Advice"], day: str, output_format: str) -> str | Iterable[Line]:
     if output_format == "json":
         from claude_lint.report.usage import json
 
@@ -125,10 +126,9 @@ def _render(account: "Account", advice: list["Advice"], day: str, output_format:
         from claude_lint.report.usage import page
 
         return page.render(account, advice, day)
-    from claude_lint.report.terminal import paint
     from claude_lint.report.usage import text
 
-    return paint(text.render(account, advice, day) if account.tally.sessions else (), colour=colour)
+    return text.render(account, advice, day) if account.tally.sessions else ()
 
 
 def _apply(account: "Account", advice: list["Advice"], *, ask: bool) -> None:

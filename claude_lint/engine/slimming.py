@@ -25,12 +25,13 @@ def proposal_for(ledger: Ledger, config: Config, is_wanted: Callable[[str], bool
     selection = Selection(
         rules, Config(exclude=config.exclude, per_file_ignores=ignores, source=config.source), ledger.project.tree
     )
+    is_the_users_own = _is_the_users_own(ledger)
     excluded = {
         entry.real_path
         for entry in filter(attrgetter("is_fixed"), ledger.memory.entries)
         if not any(map(is_wanted, (entry.real_path, *(link.path for link in entry.chain))))
         or any(selection.is_ignored(rule.name, entry.real_path) for rule in rules)
-        or _is_the_users_own(ledger)
+        or is_the_users_own
     }
     return propose(ledger, Limits(frozenset(excluded), pinning))
 

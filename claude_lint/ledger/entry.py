@@ -136,6 +136,11 @@ class Entry:
         return self.when in (When.STARTUP, When.PROMPT)
 
     @property
+    def is_unsent_memory(self) -> bool:
+        """Claude never sees its text, whereas a skill that is not listed can still be typed."""
+        return self.when is When.NEVER and self.kind in MEMORY_KINDS
+
+    @property
     def is_open(self) -> bool:
         """Whether any amount more than `known_tokens` may arrive."""
         return self.bound in (Bound.OPEN_ENDED, Bound.UNKNOWN)

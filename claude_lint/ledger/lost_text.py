@@ -15,12 +15,11 @@ from claude_lint.project.document import Document
 from claude_lint.regexes import deferred
 from claude_lint.source import BOM, Span, line_starts
 from claude_lint.syntax.comments import blank_comments, comment_blocks
-from claude_lint.syntax.markdown import without_references
+from claude_lint.syntax.markdown import bare_line, without_references
 from claude_lint.tree import Tree
 
 Fate = Literal["moved", "reworded", "reversed", "lost", "stale", "accepted"]
 
-_MARKS = deferred(r"^(?:[-*+>#]++|\d++[.)]) ")
 _WORD = deferred("[\u3040-\u9fff]|[^\\W\u3040-\u9fff]++")
 _TOKEN = deferred("[\u3040-\u9fff]|(?:[^\\W\u3040-\u9fff]|['’-])++")
 _NEGATION = deferred(
@@ -49,9 +48,9 @@ def trace(
 ) -> Iterator[TracedText]:
     search = cache(lambda: _Search(before, after, with_personal))
     for document, entry in _loaded(before).items():
-        if _text_of(after.tree, document.path) == document.source.text.removeprefix(BOM):
+        if (now := _text_of(after.tree, document.path)) == document.source.text.removeprefix(BOM):
             continue
-        lines, present = _lines(document), set(_keys(_text_of(after.tree, document.path)))
+        lines, present = _lines(document), set(_keys(now))
         if missing := {number: key for number, key in lines.items() if key not in present}:
             fates = search().fates_of(missing)
             if lost := [number for number, (fate, _) in fates.items() if fate in ("lost", "reversed")]:
@@ -87,7 +86,7 @@ def _keys(text: str) -> list[str]:
         parts += text[done:start], blank_comments(text[start:end], " ")
         done = end
     shown = "".join([*parts, text[done:]])
-    lines = (_MARKS.sub("", " ".join(shown[start:end][:5_000].split())) for start, end in pairwise(starts))
+    lines = (bare_line(shown[start:end][:5_000]) for start, end in pairwise(starts))
     return [line if _WORD.search(without_references(line)) else "" for line in lines]
 
 

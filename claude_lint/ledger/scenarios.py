@@ -34,7 +34,7 @@ class Grant(NamedTuple):
 
     @classmethod
     def of(cls, agent: Agent | None) -> "Grant":
-        return cls(agent.tools, agent.names_under("disallowedTools")) if agent else cls()
+        return cls(agent.tools, agent.document.names_under("disallowedTools")) if agent else cls()
 
     def covers(self, tool: str, server: str = "") -> bool:
         """`tool` may also be a server, of which any one tool will do."""
@@ -83,7 +83,7 @@ def _built_in_prompt(name: str) -> Entry:
 
 def _own(ledger: Ledger, agent: Agent) -> Iterator[Entry]:
     yield prompt_of(ledger.inputs, agent)
-    named = map(ledger.listing.names_to_preload(agent.origin.name).get, agent.names_under("skills"))
+    named = map(ledger.listing.names_to_preload(agent.origin.name).get, agent.document.names_under("skills"))
     for skill in dict.fromkeys(filter(None, named)):
         if not ledger.listing.why_not_preloaded(skill):
             body = ledger.listing.body_of(skill)

@@ -17,7 +17,6 @@ from claude_lint.project.reader import Reader, Skipped
 from claude_lint.regexes import deferred
 
 _AGENT_KEY = deferred(r"(?m)^\ufeff?(?:name|description):")
-_LIST_ITEM = deferred(r"(?:[^\s,(]++|\([^)]*+\)?)++")
 
 
 class Agent(NamedTuple):
@@ -54,20 +53,15 @@ class Agent(NamedTuple):
             return f"its name has a colon, a leading dash or more than {MAX_ALIAS_LENGTH} characters"
         return ""
 
-    def names_under(self, key: str) -> list[str]:
-        """A list, or a string split on commas and spaces outside parentheses."""
-        node = self.document.frontmatter.get(key)
-        return [name for item in (node.items or [node])[:500] for name in _LIST_ITEM.findall(item.string[:10_000])]
-
     @property
     def tools(self) -> list[str] | None:
         """None for all of them, less those disallowed."""
-        tools = self.names_under("tools")
+        tools = self.document.names_under("tools")
         if not tools or "*" in tools:
             return None
         if self.document.frontmatter.get("memory").string in AGENT_MEMORY_FOLDERS:
             tools += [tool for tool in AGENT_MEMORY_TOOLS if tool not in tools]
-        disallowed = set(self.names_under("disallowedTools"))
+        disallowed = set(self.document.names_under("disallowedTools"))
         return [tool for tool in tools if tool not in disallowed]
 
     @property
@@ -75,7 +69,7 @@ class Agent(NamedTuple):
         if (tools := self.tools) is not None:
             shown = ", ".join(tools) or "None"
         else:
-            disallowed = ", ".join(self.names_under("disallowedTools"))
+            disallowed = ", ".join(self.document.names_under("disallowedTools"))
             shown = f"All tools except {disallowed}" if disallowed else "All tools"
         return AGENT_LINE.format(name=self.name, description=self.description, tools=shown)
 

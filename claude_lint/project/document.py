@@ -12,6 +12,7 @@ from claude_lint.syntax.imports import Mention, find_mentions
 from claude_lint.syntax.patterns import PathScope, Pattern, patterns_in
 from claude_lint.syntax.text import trim
 
+_LIST_ITEM = deferred(r"(?:[^\s,(]++|\([^)]*+\)?)++")
 _NAMES_FILES = deferred(r"[*/]|\.\w|file$")
 """As `src/`, `.env` and `Dockerfile` do, and `everyone` does not."""
 
@@ -57,6 +58,11 @@ class Document:
         """None where `paths` sets no condition."""
         scope = PathScope(pattern.text for pattern in self.patterns)
         return None if scope.is_unscoped else scope
+
+    def names_under(self, key: str) -> list[str]:
+        """A frontmatter list, or a string split on commas and spaces outside parentheses."""
+        node = self.frontmatter.get(key)
+        return [name for item in (node.items or [node])[:500] for name in _LIST_ITEM.findall(item.string[:10_000])]
 
     @property
     def always_applies(self) -> bool:

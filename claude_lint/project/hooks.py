@@ -28,6 +28,10 @@ class Hook(NamedTuple):
         return self.handler.get("type").string
 
     @property
+    def command_line(self) -> str:
+        return " ".join([self.command.string, *(self.args or ())])
+
+    @property
     def asks_a_model(self) -> bool:
         return self.type in ("prompt", "agent")
 

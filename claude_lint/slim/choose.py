@@ -107,7 +107,7 @@ class Chooser:
 
     def _is_announced(self, path: str) -> bool:
         """A sentence that imports or cites the file already says what it is for."""
-        if imports := [item.mention.span for item in self._cutter.importers.get(path, ())]:
+        if imports := self._cutter.imports_of(path):
             return not any(ALONE_ON_LINE.fullmatch(span.source.line_at(span.start).text) for span in imports)
         main = self._cutter.main_file
         sentences = (line for line in (main.text if main else "").splitlines() if line.lstrip()[:1] not in "-*|")

@@ -108,6 +108,10 @@ class Cutter:
         """As Claude would name it from the project's folder."""
         return self._tree.way(self._folder, path)
 
+    def imports_of(self, path: str) -> list[Span]:
+        """Where the shared startup text imports a file."""
+        return [item.mention.span for item in self.importers.get(path, ())]
+
     def is_read_by_other_tools(self, path: str) -> bool:
         return any(f"/{path}".endswith(f"/{name}") for name in OTHER_TOOLS_FILES) or path in self._shared_with_tools
 

@@ -45,8 +45,7 @@ class Doubts:
     def _must_hold(self, unit: Unit, move: Move) -> Iterator[str]:
         if unit.document.always_applies:
             yield "its frontmatter says that it always applies"
-        imports = [item.mention.span for item in self._cutter.importers.get(unit.span.path, ())]
-        if standing_rules.is_mandatory(unit, imports):
+        if standing_rules.is_mandatory(unit, self._cutter.imports_of(unit.span.path)):
             yield "it says that it is mandatory"
         if standing_rules.is_largely_prohibitions(unit):
             yield "it is largely prohibitions"
@@ -109,7 +108,7 @@ class Doubts:
             yield "most rules here have `paths`, so this one may be meant to load always"
 
     def _sections_importing(self, unit: Unit) -> Iterator[Unit]:
-        for at in (item.mention.span for item in self._cutter.importers.get(unit.span.path, ())):
+        for at in self._cutter.imports_of(unit.span.path):
             sections = (
                 each for file in self._files if file.span.source is at.source for each in main_sections_of(file)
             )

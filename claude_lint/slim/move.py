@@ -8,7 +8,7 @@ from typing import NamedTuple
 from claude_lint.client.extensions import FOREIGN_SCOPE_KEYS
 from claude_lint.finding import apply_edits
 from claude_lint.ledger import Entry, Kind, Ledger
-from claude_lint.ledger.entry import MEMORY_KINDS
+from claude_lint.ledger.entry import MEMORY_KINDS, total
 from claude_lint.ledger.passages import unit_level
 from claude_lint.ledger.sources.hooks import files_read
 from claude_lint.ledger.sources.imports import Import
@@ -235,7 +235,7 @@ class _Mover:
 
     def _tokens_imported(self, cut: Cut) -> int:
         fixed = (entry for entry in self._ledger.memory.entries if entry.is_fixed)
-        return sum(entry.known_tokens for entry in fixed if cut.brings_in(entry))
+        return total(filter(cut.brings_in, fixed))
 
     def _definitions_still_used(self, cut: Cut) -> Iterator[Span]:
         text, start, end = cut.span.source.text, cut.span.start, cut.span.end

@@ -27,6 +27,7 @@ _LONE_TAG = deferred(
     r"""</?[A-Za-z][\w-]*+(?: ++[\w.:-]++(?: *+= *+(?:"[^"]*+"|'[^']*+'|[^\s"'=<>`]++))?)*+ */?>[ \t]*"""
 )
 _FENCED = deferred(r"[^\r\n`~]*+(?:```|~~~)[^\r\n]*+\r?\n?(?P<inside>(?s:.*?))(?:(?<=[\r\n])[ \t>]*+[`~]{3,}+\s*+)?")
+_LINE_MARK = deferred(r"^(?:[-*+>#]++|\d++[.)]) ")
 _LABEL = deferred(r"\*\*[^*\n]{1,80}\*\*[:：]?")
 _DEFINITION = deferred(r"^ {0,3}\[(?P<label>[^\]\n^]{1,200})\]: *<?(?P<target>[^\s>]++).*\n?", re.MULTILINE)
 _ADDRESS = deferred(r"""(?<=\]\()[^)\n]++|(?<=\]: )\S++|(?:(?<=\bsrc=["'])|(?<=\bhref=["']))[^"'\n]++""")
@@ -167,6 +168,11 @@ def _definitions(text: str) -> list[re.Match[str]]:
     # The parser makes no block of a real one.
     matches = list(islice(_DEFINITION.finditer(text), 500)) if "]:" in text else []
     return [match for match in matches if not any(block.start <= match.start() < block.end for block in blocks(text))]
+
+
+def bare_line(line: str) -> str:
+    """Without its spacing, or its mark as an item, quote or heading."""
+    return _LINE_MARK.sub("", " ".join(line.split()))
 
 
 def without_references(line: str) -> str:

@@ -72,8 +72,8 @@ class Account:
         sources = ranked(((kind, name), spend) for (kind, name, _), spend in parts.items())
         if startup := sources.get(("startup", "")):
             # A hook has its own row already.
-            own = (e for e in self.ledger.entries if e.origin.scope is Scope.PROJECT and e.kind is not Kind.HOOK)
-            tokens = self.tally.carried[None].tokens * total(entry for entry in own if entry.is_fixed)
+            own = (e for e in self.ledger.fixed if e.origin.scope is Scope.PROJECT and e.kind is not Kind.HOOK)
+            tokens = self.tally.carried[None].tokens * total(own)
             share = min(1, tokens / (startup.tokens or 1))
             sources["startup", THIS_PROJECT], sources["startup", ""] = startup.times(share), startup.times(1 - share)
         return ranked([*sources.items(), *((("subagent", name), each) for name, each in self.tally.subagents.items())])

@@ -149,5 +149,5 @@ def _agents(account: Account) -> Iterator[Advice]:
 
 
 def _tokens_of_tools(account: Account, agent: Agent, spared: list[str]) -> int:
-    absent = {*spared, *client.MAIN_ONLY_TOOLS, *agent.names_under("disallowedTools")}
+    absent = {*spared, *client.MAIN_ONLY_TOOLS, *agent.document.names_under("disallowedTools")}
     return total(e for e in account.ledger.client_entries() if e.kind is Kind.TOOL and e.name not in absent)

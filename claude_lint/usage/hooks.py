@@ -46,4 +46,4 @@ def hook_uses(ledger: Ledger, tally: Tally) -> Iterator[HookUse]:
 def _label_of(run: HookRun) -> str:
     """What a transcript calls it."""
     hook = run.hook
-    return hook.handler.get("statusMessage").string or " ".join([hook.command.string, *(hook.args or ())])
+    return hook.handler.get("statusMessage").string or hook.command_line

@@ -30,7 +30,7 @@ _FOR_AGENTS = deferred(r"(?:^|/)(?:\.?agents|agent-docs|\.claude/docs)/")
 def document_entries(inputs: Inputs, loaded: Iterable[Entry]) -> Iterator[Entry]:
     project, tree = inputs.project, inputs.project.tree
     loaded = [entry for entry in loaded if entry.document]
-    seen = {entry.real_path for entry in loaded if entry.when is not When.NEVER or entry.kind not in MEMORY_KINDS}
+    seen = {entry.real_path for entry in loaded if not entry.is_unsent_memory}
     pointed_to = partial(Entry, Kind.DOCUMENT, When.INVOKE, count=inputs.count, condition="when Claude reads it")
     for entry in loaded:
         if entry.kind not in MEMORY_KINDS or entry.when is When.NEVER:

@@ -62,7 +62,7 @@ def hook_runs(inputs: Inputs, *, only_fixed: bool = False) -> Iterator[HookRun]:
     namesakes: Counter[tuple[str, str]] = Counter()
     for (hook, origin, obstacle, owner), invocation in zip(declared, invocations, strict=True):
         injection = injections[invocation] if invocation else _without_a_command(hook)
-        command = " ".join([hook.command.string, *(hook.args or ())])
+        command = hook.command_line
         path, name = hook.handler.span.path, f"{hook.event}: {command[:_MAX_NAME_CHARS]}"
         namesakes[path, name] += 1
         entry = partial(Entry, Kind.HOOK, path=path, name=name, origin=origin, declared_at=hook.command.span)
@@ -192,9 +192,7 @@ def _reason(when: When, condition: str, injection: Injection) -> str:
 def header_of(hook: Hook, channel: str) -> str:
     is_plain_start = hook.event == events.SESSION_START and channel == "stdout"
     suffix = ":startup" if is_plain_start else ":Read" if events.EVENTS[hook.event].is_tool_event else ""
-    return _HEADERS[channel].format(
-        event=hook.event + suffix, command=" ".join([hook.command.string, *(hook.args or ())])
-    )
+    return _HEADERS[channel].format(event=hook.event + suffix, command=hook.command_line)
 
 
 def _read_trigger(project: Project, hook: Hook) -> Callable[[str], bool] | None:

@@ -51,15 +51,15 @@ class Listing:
 
     @property
     def entries(self) -> list[Entry]:
-        return [*self.lines.values(), *self.workflow_lines, *map(self.body_of, self._usable)]
+        return [*self.lines.values(), *self.workflow_lines, *map(self.body_of, self.usable)]
 
     @cached_property
     def inlined(self) -> dict[Skill, list[Entry]]:
         """Each skill or command that can be invoked, with the files that then arrive beside its body."""
-        return {skill: list(inlined_by(self._inputs, skill)) for skill in self._usable}
+        return {skill: list(inlined_by(self._inputs, skill)) for skill in self.usable}
 
     @property
-    def _usable(self) -> list[Skill]:
+    def usable(self) -> list[Skill]:
         return [skill for skill, line in self.lines.items() if line.cause in (None, Cause.CHOICE)]
 
     def offers_built_in(self, name: str) -> bool:

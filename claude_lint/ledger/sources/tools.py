@@ -44,7 +44,7 @@ class Toolbox:
         self._withheld: list[str] = []
         if agent := project.main_agent:
             self._granted = None if agent.tools is None else [*filter(None, map(read_rule, agent.tools))]
-            self._withheld = agent.names_under("disallowedTools")
+            self._withheld = agent.document.names_under("disallowedTools")
 
     def denials_of(self, tool: str) -> list[Node]:
         return [item for name, item in self._removals if name == tool or ("*" in name and fnmatchcase(tool, name))]

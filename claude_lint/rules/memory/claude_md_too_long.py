@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from claude_lint.finding import Problem, Related, Severity
 from claude_lint.judgement.length import advice_for, without_large_imports
 from claude_lint.ledger import Entry, Kind
-from claude_lint.ledger.entry import total
+from claude_lint.ledger.entry import largest_first, total
 from claude_lint.rule import Context, Rule
 from claude_lint.source import line_starts
 from claude_lint.wording import plural
@@ -56,7 +56,7 @@ def _problem(context: Context, family: list[Entry]) -> Problem | None:
     # No token is shorter than a byte, so a small file that waits need not be counted.
     if lines <= max_lines and sum(len(entry.framed.encode()) for entry in family) <= max_tokens:
         return None
-    tokens = sum(entry.known_tokens for entry in family)
+    tokens = total(family)
     if lines <= max_lines and tokens <= max_tokens:
         return None
     timing = "on every request" if root.is_fixed else f"once Claude works under {root.base}/"
@@ -69,7 +69,7 @@ def _problem(context: Context, family: list[Entry]) -> Problem | None:
         message = f"{root.name}{with_imports} costs {tokens:,} tokens {timing} (limit {max_tokens:,})"
     own = without_large_imports(context.ledger, family, context.thresholds["import-tokens"])
     is_clear = sum(map(_lines, own)) > max_lines * _CLEARLY_OVER or total(own) > max_tokens * _CLEARLY_OVER
-    imports = sorted(family[1:], key=lambda entry: -entry.known_tokens)[:5]
+    imports = largest_first(family[1:])[:5]
     return Problem(
         root.span,
         message,

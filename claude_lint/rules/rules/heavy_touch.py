@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from claude_lint.finding import Problem, Related, Severity
 from claude_lint.judgement.sizes import may_pass
 from claude_lint.ledger import Entry
-from claude_lint.ledger.entry import MEMORY_KINDS, When, total
+from claude_lint.ledger.entry import MEMORY_KINDS, When, largest_first, total
 from claude_lint.ledger.scenarios import costliest, widest_places
 from claude_lint.rule import Context, Rule
 from claude_lint.wording import plural
@@ -46,7 +46,7 @@ class HeavyTouch(Rule):
         reported: set[str] = set()
         places = [place for place in widest_places(ledger) if may_pass(limit, (e.framed for e in place.entries))]
         for place in costliest(places):
-            entries = sorted(filter(_waits, place.entries), key=lambda entry: -entry.known_tokens)
+            entries = largest_first(filter(_waits, place.entries))
             if (tokens := total(entries)) > limit and entries[0].real_path not in reported:
                 largest = entries[0]
                 reported.add(largest.real_path)

@@ -4,6 +4,7 @@ from claude_lint.finding import Problem, Severity
 from claude_lint.judgement.length import advice_for
 from claude_lint.judgement.unscoped import has_another_cause
 from claude_lint.ledger import Kind
+from claude_lint.ledger.entry import total
 from claude_lint.rule import Context, Rule
 
 _CLEARLY_OVER = 1.5
@@ -43,7 +44,7 @@ class LargeRule(Rule):
             root = family[0]
             if root.kind is not Kind.RULE or not root.is_fixed or has_another_cause(root):
                 continue
-            if (tokens := sum(entry.known_tokens for entry in family if entry.is_fixed)) > limit:
+            if (tokens := total(entry for entry in family if entry.is_fixed)) > limit:
                 message = f"this rule costs {tokens:,} tokens on every request (limit {limit:,})"
                 yield Problem(
                     root.span,

@@ -5,8 +5,7 @@ from urllib.parse import unquote
 
 from claude_lint.caches import project_cache
 from claude_lint.finding import Problem, Related
-from claude_lint.ledger import Entry, Kind, When
-from claude_lint.ledger.entry import MEMORY_KINDS
+from claude_lint.ledger import Entry, Kind
 from claude_lint.ledger.sources.documents import is_record
 from claude_lint.project import Project
 from claude_lint.project.document import Document
@@ -56,8 +55,7 @@ class BrokenLink(Rule):
 
     def check(self, context: Context) -> Iterator[Problem]:
         for document, entry in context.ledger.documents.items():
-            is_unread = entry.when is When.NEVER and entry.kind in MEMORY_KINDS
-            if "](" in document.body and not is_unread and not (entry.chain and is_record(entry.path)):
+            if "](" in document.body and not entry.is_unsent_memory and not (entry.chain and is_record(entry.path)):
                 yield from _Links(context.project, document, entry).problems()
 
 

@@ -34,7 +34,7 @@ class CacheBreaker(Rule):
     )
 
     def check(self, context: Context) -> Iterator[Problem]:
-        for skill in context.ledger.listing.inlined:
+        for skill in context.ledger.listing.usable:
             if skill.document.frontmatter.get("context").string != "fork" and (key := _switch(skill, context.ledger)):
                 node = skill.document.frontmatter.get(key)
                 yield Problem(

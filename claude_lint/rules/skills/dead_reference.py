@@ -9,7 +9,6 @@ from claude_lint.finding import Edit, Fix, Problem, Related, Severity
 from claude_lint.judgement.references.extensions import former_names
 from claude_lint.judgement.references.places import places_in
 from claude_lint.ledger import Ledger, When
-from claude_lint.ledger.entry import MEMORY_KINDS
 from claude_lint.project.agents import Agent
 from claude_lint.project.mcp import tool_prefix
 from claude_lint.project.skills import Skill
@@ -118,7 +117,7 @@ def _base_names(tools: list[str]) -> list[str]:
 
 
 def _misspelt_tools(ledger: Ledger, holder: Holder, key: str) -> Iterator[DeadName]:
-    names, origin = _base_names(Agent(holder.path, holder.document, holder.origin).names_under(key)), holder.origin
+    names, origin = _base_names(holder.document.names_under(key)), holder.origin
     servers = [
         key for file in ledger.project.mcp_files if origin.name and file.origin == origin for key in file.servers
     ]
@@ -133,7 +132,7 @@ def _misspelt_tools(ledger: Ledger, holder: Holder, key: str) -> Iterator[DeadNa
 
 
 def _dead_tools(ledger: Ledger, agent: Agent) -> Iterator[DeadName]:
-    names = _base_names(agent.names_under("tools")) if agent.tools is not None else []
+    names = _base_names(agent.document.names_under("tools")) if agent.tools is not None else []
     misspelt = {dead.name: dead for dead in _misspelt_tools(ledger, agent, "tools") if names}
     has_none = not any(name in _KNOWN_TOOLS or name.startswith("mcp__") for name in _base_names(agent.tools or []))
     reason = "with no tool left, the agent cannot start" if has_none else "there is no such tool"
@@ -145,7 +144,7 @@ def _dead_tools(ledger: Ledger, agent: Agent) -> Iterator[DeadName]:
 
 
 def _dead_skills(ledger: Ledger, agent: Agent) -> Iterator[DeadName]:
-    if not (written := agent.names_under("skills")):
+    if not (written := agent.document.names_under("skills")):
         return
     own, skills = f"{agent.origin.name}:", ledger.listing.names_to_preload(agent.origin.name)
     for name in dict.fromkeys(name.removeprefix("/") for name in written):
@@ -170,8 +169,7 @@ def _orders_to_invoke(ledger: Ledger) -> Iterator[Problem]:
     listed_names = {skill.name for skill, line in ledger.listing.lines.items() if line.when is not When.NEVER}
     orders: dict[Skill, list[Span]] = defaultdict(list)
     for document, entry in ledger.documents.items() if manual else ():
-        is_read = entry.when is not When.NEVER or entry.kind not in MEMORY_KINDS
-        for match in _ORDER.finditer(blank_comments(document.body, " ")) if is_read else ():
+        for match in () if entry.is_unsent_memory else _ORDER.finditer(blank_comments(document.body, " ")):
             name = match[1] or match[2]
             skill = None if name in listed_names else manual.get(name) or manual.get(f"{entry.origin.name}:{name}")
             line = document.source.line_at(document.frontmatter.body_start + match.start()).text

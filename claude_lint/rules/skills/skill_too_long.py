@@ -5,6 +5,7 @@ from claude_lint.client.extensions import COMPACTED_SKILL_TOKENS
 from claude_lint.finding import Problem, Related, Severity
 from claude_lint.judgement.sizes import may_pass
 from claude_lint.ledger import Entry
+from claude_lint.ledger.entry import largest_first, total
 from claude_lint.project.reader import Reader
 from claude_lint.project.skills import Skill
 from claude_lint.regexes import deferred
@@ -70,8 +71,8 @@ def _long_body(skill: Skill, limit: int, count: Counter) -> Iterator[Problem]:
 
 
 def _inlining(skill: Skill, inlined: list[Entry], limit: int) -> Iterator[Problem]:
-    if (tokens := sum(entry.known_tokens for entry in inlined)) > limit:
-        largest, *others = sorted(inlined, key=lambda entry: -entry.known_tokens)
+    if (tokens := total(inlined)) > limit:
+        largest, *others = largest_first(inlined)
         yield Problem(
             largest.span,
             f"`{skill.name}` inlines {plural(len(inlined), 'file')}, so each use of it adds {tokens:,} tokens",

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from claude_lint.regexes import deferred
+from claude_lint.syntax.markdown import bare_line
 
-_LIST_MARK = deferred(r"^(?:[-*+>#]++|\d++[.)]) ")
 _MIN_OPENING_CHARS = 12
 """A shorter line, such as a fence or a rule, can continue a passage but not start one."""
 
@@ -27,7 +26,7 @@ class _Line(NamedTuple):
 def find_repeats(texts: Sequence[str], originals: int) -> Iterator[Repeat]:
     """Runs of lines that stood earlier in one of the first `originals` texts. Spacing and list marks do not count."""
     lines = [
-        _Line(owner, _LIST_MARK.sub("", " ".join(line.split())), line)
+        _Line(owner, bare_line(line), line)
         for owner, text in enumerate(texts)
         for line in text.splitlines()
         if line.strip()

@@ -8,8 +8,7 @@ from functools import cached_property
 from claude_lint.errors import UnreadableError
 from claude_lint.finding import Related
 from claude_lint.judgement.prohibitions import PROHIBITION
-from claude_lint.ledger import Ledger, When
-from claude_lint.ledger.entry import MEMORY_KINDS
+from claude_lint.ledger import Ledger
 from claude_lint.project.skills import SKILL_FILE, Skill
 from claude_lint.regexes import deferred
 from claude_lint.rules.skills.side_effect_skill.mentions import any_of
@@ -53,7 +52,7 @@ class Callers:
         found: dict[str, list[Related]] = {name: [] for name in self._names}
         for agent in self._ledger.agents:
             key = agent.document.frontmatter.get("skills").anchor
-            for name in found.keys() & agent.names_under("skills"):
+            for name in found.keys() & agent.document.names_under("skills"):
                 found[name].append(Related(key, f"this agent preloads `{name}`"))
         names = re.compile(rf"(?:{any_of(self._names)})(?![\w/-]|[.:]\w)", re.ASCII)
         for source, is_prose in self._sources():
@@ -65,7 +64,7 @@ class Callers:
     def _sources(self) -> Iterator[tuple[Source, bool]]:
         """Each text that can reach Claude, and whether it is prose, which may name a skill only to describe it."""
         for document, entry in self._ledger.documents.items():
-            if entry.when is not When.NEVER or entry.kind not in MEMORY_KINDS:
+            if not entry.is_unsent_memory:
                 yield document.source, True
         yield from ((file.source, True) for file in self._project.settings.files if file.hooks.hooks)
         scripts = (run.injection.evidence for run in self._ledger.hooks)
